@@ -1,0 +1,1 @@
+"""Fixed-point ECG analysers: trained in Python, shipped as C, shown to be bit-exact."""

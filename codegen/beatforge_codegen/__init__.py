@@ -1,0 +1,1 @@
+"""Renders a model as a freestanding C library."""

@@ -1,0 +1,1 @@
+"""Compiles the generated C, runs it on the host or an emulated chip, and compares and profiles it."""

@@ -1,0 +1,1 @@
+"""Recordings, labels, PhysioNet databases and synthetic ECG."""

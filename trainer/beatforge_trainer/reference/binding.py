@@ -1,0 +1,84 @@
+"""Binds the pipeline to one ADC. Every constant that depends on rate, gain or width is derived here, exactly."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from .errors import InputError
+
+TICK_HZ = 120
+"""The internal rate. A tick is one internal sample."""
+UNITS_PER_MV = 512
+"""The internal scale."""
+SUBTICKS = 8
+"""Beats are placed to this fraction of a tick: about a millisecond."""
+
+FS_RANGE = (100, 2000)
+GAIN_RANGE = (1, 10**7)
+ADC_BITS_RANGE = (8, 24)
+
+LONGEST_TICK = 127
+"""In phase steps, so that the area under a tick of 24-bit samples, and the difference of two, fit 31 bits."""
+SLOPE_BITS = 8
+"""Fraction bits of the high-pass filter's state."""
+STEEPEST_SLOPE = 8 * UNITS_PER_MV
+"""The signal is taken to move at most this far in a tick."""
+
+
+@dataclass(frozen=True)
+class Binding:
+    """What a library was made for, and the constants that follow. Make one with `bind`."""
+
+    fs: float
+    gain: float
+    adc_bits: int
+    sample_span: int
+    """An input sample lasts this many phase steps..."""
+    tick_span: int
+    """...and a tick this many."""
+    area_limit: int
+    """The change of area, in counts times phase steps, that makes the steepest slope."""
+    area_drop: int
+    """A change of area is shifted right by this..."""
+    multiplier: int
+    """...multiplied by this..."""
+    shift: int
+    """...and shifted right by this, to give internal units with `SLOPE_BITS` fraction bits."""
+
+    @property
+    def sample_bits(self) -> int:
+        """The width of `ecg_sample`."""
+        return 16 if self.adc_bits <= 16 else 32
+
+    @property
+    def sample_limit(self) -> int:
+        """A sample of a larger magnitude counts as lost."""
+        return 2**15 - 1 if self.adc_bits <= 16 else 2**23
+
+
+def bind(fs: float, gain: float, adc_bits: int = 16) -> Binding:
+    """Derives the constants for `fs` samples a second and `gain` counts per millivolt.
+
+    The ratio of the rates is the nearest fraction whose numerator is at most `LONGEST_TICK`. It is exact for every
+    common rate; for the others a tick is within 0.4% of its nominal length. Event positions are exact either way.
+    """
+    _require("sampling rate", fs, FS_RANGE, "Hz")
+    _require("gain", gain, GAIN_RANGE, "counts per mV")
+    _require("ADC width", adc_bits, ADC_BITS_RANGE, "bits")
+    ticks_per_sample = (TICK_HZ / Fraction(fs)).limit_denominator(LONGEST_TICK)
+    sample_span, tick_span = ticks_per_sample.as_integer_ratio()
+
+    units_per_area = UNITS_PER_MV / (Fraction(gain) * tick_span)
+    area_limit = min(round(STEEPEST_SLOPE / units_per_area), 2**31 - 2**16)
+    # The product has 30 bits: at most 18 for the change of area, and the rest for the multiplier.
+    area_drop = max(0, area_limit.bit_length() - 18)
+    scale = units_per_area * 2 ** (SLOPE_BITS + area_drop)
+    shift = 30 - int(scale * (area_limit >> area_drop)).bit_length()
+    return Binding(
+        float(fs), float(gain), adc_bits, sample_span, tick_span, area_limit, area_drop, round(scale * 2**shift), shift
+    )
+
+
+def _require(name: str, value: float, limits: tuple[int, int], unit: str) -> None:
+    low, high = limits
+    if not low <= value <= high:
+        raise InputError(f"the {name} must be {low:,} to {high:,} {unit}, not {value:g}")

@@ -1,0 +1,36 @@
+"""What an analyser takes and gives, in the form that the reference and the compiled C share."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+INVALID = -(2**31)
+"""A lost sample in an array of ADC counts, whatever the width of the ADC."""
+
+BEAT_CLASSES = ("N", "S", "V", "F", "Q")
+LABELS = (*BEAT_CLASSES, "UNREADABLE")
+"""An event's label is an index into this."""
+
+
+class Kind(IntEnum):
+    """`ECG_EVENT_*` in C."""
+
+    QRS = 0
+    BEAT = 1
+    EPISODE_START = 2
+    EPISODE_END = 3
+
+
+EVENT = np.dtype([("sample", np.int64), ("kind", np.uint8), ("label", np.uint8), ("rr_ms", np.uint16)])
+"""`ecg_event`, except that `sample` does not wrap at 2**32."""
+
+
+@dataclass(frozen=True)
+class Trace:
+    """All that one run showed."""
+
+    events: NDArray[np.void]
+    stages: dict[str, NDArray[np.int64]]
+    """For each stage, in pipeline order, a row per step: the input samples consumed so far, then its values."""

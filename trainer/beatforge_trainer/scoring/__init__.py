@@ -1,0 +1,1 @@
+"""ANSI/AAMI EC57 and the classification metrics."""
