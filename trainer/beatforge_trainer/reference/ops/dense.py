@@ -1,0 +1,91 @@
+"""A fully connected layer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, StrictBool, model_validator
+
+from ..arithmetic import Ints
+from .base import ACTIVATION_LIMIT, LONGEST_VECTOR, SUM_LIMIT, BaseOp, Int16, Int32, Span
+
+NARROW_LIMIT = 127
+"""A layer with no larger weight than this takes a byte for each."""
+
+Row = Annotated[tuple[Int16, ...], Field(min_length=1, max_length=LONGEST_VECTOR)]
+
+
+@dataclass(frozen=True, eq=False)
+class _Arrays:
+    """The parameters as NumPy takes them fastest: on a single vector, converting a scalar costs more than using it."""
+
+    columns: Ints
+    bias: Ints
+    shift: Ints
+    low: Ints
+    high: Ints
+
+
+class Dense(BaseOp):
+    """`clamp((bias + weights @ inputs) >> shift)`, to int16 or, with `relu`, to its non-negative half.
+
+    The shift floors: the half that makes it round is part of the bias. One shift serves the layer although each
+    hidden row has a scale of its own, because the next layer's weights undo those scales.
+    """
+
+    op: Literal["dense"] = "dense"
+    weights: Annotated[tuple[Row, ...], Field(min_length=1, max_length=LONGEST_VECTOR)]
+    """A row for each output."""
+    bias: tuple[Int32, ...]
+    shift: Annotated[int, Field(strict=True, ge=0, le=30)]
+    relu: StrictBool = False
+
+    @model_validator(mode="after")
+    def _check_shape(self) -> Self:
+        if any(len(row) != self.inputs for row in self.weights):
+            raise ValueError("the rows of weights differ in length")
+        if len(self.bias) != self.outputs:
+            raise ValueError(f"there are {self.outputs} rows of weights but {len(self.bias)} biases")
+        return self
+
+    @property
+    def inputs(self) -> int:
+        return len(self.weights[0])
+
+    @property
+    def outputs(self) -> int:
+        return len(self.weights)
+
+    @property
+    def weight_bits(self) -> int:
+        """The width that the C stores a weight in."""
+        return 8 if np.abs(self._arrays.columns).max() <= NARROW_LIMIT else 16
+
+    def apply(self, values: Ints) -> Ints:
+        return self._activate(values.dot(self._arrays.columns))
+
+    def span(self, inputs: Span) -> Span:
+        columns = self._arrays.columns
+        # Magnitudes bound every partial sum, in whichever order a target adds the products.
+        reach = np.abs(self._arrays.bias) + np.maximum(-inputs.low, inputs.high) @ np.abs(columns)
+        if reach.max() > SUM_LIMIT:
+            raise OverflowError(f"the sum of row {reach.argmax()} could reach {reach.max():,}, which is beyond 32 bits")
+        rising, falling = np.maximum(columns, 0), np.minimum(columns, 0)
+        return Span(
+            self._activate(inputs.low @ rising + inputs.high @ falling),
+            self._activate(inputs.high @ rising + inputs.low @ falling),
+        )
+
+    def _activate(self, products: Ints) -> Ints:
+        arrays = self._arrays
+        return np.minimum(np.maximum((products + arrays.bias) >> arrays.shift, arrays.low), arrays.high)
+
+    @cached_property
+    def _arrays(self) -> _Arrays:
+        low = 0 if self.relu else -ACTIVATION_LIMIT - 1
+        return _Arrays(
+            np.array(self.weights, np.int64).T,
+            np.array(self.bias, np.int64),
+            *(np.full(self.outputs, value, np.int64) for value in (self.shift, low, ACTIVATION_LIMIT)),
+        )
