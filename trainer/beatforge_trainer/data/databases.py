@@ -1,0 +1,101 @@
+"""Turns what a user names (a database, subset, record, folder or file) into records."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ..reference.errors import InputError
+from .catalogue import DATABASES, Database, Records
+from .download import download
+from .sources import Source, SyntheticSource, WfdbSource
+from .wfdb_files import header_path, segment_headers
+
+Spec = str | os.PathLike[str]
+
+_SYNTHETIC = ("1", "2", "3", "4")
+_SYNTHETIC_SUBSETS = {"train": tuple(str(seed) for seed in range(101, 113))}
+
+
+def resolve(specs: Spec | Iterable[Spec]) -> list[Source]:
+    """The records that the specs name, in order and each once. Every one of them exists, or this raises."""
+    sources: dict[object, Source] = {}
+    for spec in [specs] if isinstance(specs, str | os.PathLike) else specs:
+        for source in _resolve_one(spec):
+            sources.setdefault(source.header.resolve() if isinstance(source, WfdbSource) else source, source)
+    return list(sources.values())
+
+
+def _resolve_one(spec: Spec) -> Iterable[Source]:
+    name, _, part = spec.partition(":") if isinstance(spec, str) else ("", "", "")
+    if name == "synthetic":
+        seeds = _select(name, part, _SYNTHETIC, _SYNTHETIC_SUBSETS)
+        return [SyntheticSource(f"{name}/{seed}", f"{name}/{seed}", "", int(seed)) for seed in seeds]
+    if name in DATABASES:
+        database = DATABASES[name]
+        return _from_database(database, _select(name, part, database.records, database.subsets))
+    if spec and Path(spec).is_dir():
+        return _from_folder(Path(spec).resolve())
+    if header_path(spec).is_file():
+        header = header_path(spec).resolve()
+        return [_from_file(header, header.parent)]
+    if Path(spec).is_file():
+        raise InputError(f"{spec} is not a WFDB record: give a .hea file, or a folder of them")
+    raise InputError(
+        f"{os.fspath(spec)!r} is no folder, WFDB record or database: "
+        f"give a path that exists, or one of synthetic, {', '.join(DATABASES)}"
+    )
+
+
+def _select(name: str, part: str, records: Records, subsets: Mapping[str, Records]) -> Records:
+    if not part:
+        return records
+    if part.lower() in subsets:
+        return subsets[part.lower()]
+    if any(part in group for group in (records, *subsets.values())):
+        return (part,)
+    choices = ", ".join(f"{name}:{choice}" for choice in (*subsets, records[0]))
+    raise InputError(f"{name} has no subset or record {part!r}: try {choices}")
+
+
+def _from_database(database: Database, records: Records) -> list[Source]:
+    root = os.environ.get("BEATFORGE_DATA")
+    folder = _local_folder(Path(root), database, records) if root else download(database, records)
+    return [
+        WfdbSource(
+            name := f"{database.name}/{record}",
+            database.patients.get(record, name),
+            database.credit,
+            folder / f"{record}.hea",
+            database.annotators,
+            database.has_signals,
+        )
+        for record in records
+    ]
+
+
+def _local_folder(root: Path, database: Database, records: Records) -> Path:
+    folder = root.expanduser().absolute() / database.name
+    if (folder / database.subfolder).is_dir():
+        folder /= database.subfolder
+    files = [f"{record}.{extension}" for record in records for extension in database.extensions(record)]
+    if missing := [file for file in files if not (folder / file).is_file()]:
+        more = f" and {len(missing) - 3} more files" if len(missing) > 3 else ""
+        subsets = "".join(f"name a subset such as {database.name}:{first}, " for first in list(database.subsets)[:1])
+        raise InputError(
+            f"{folder} lacks {', '.join(missing[:3])}{more}: "
+            f"copy them there, {subsets}or unset BEATFORGE_DATA to download them"
+        )
+    return folder
+
+
+def _from_folder(folder: Path) -> list[Source]:
+    headers = sorted(header for header in folder.rglob("*.hea") if not header.name.startswith("."))
+    if not headers:
+        raise InputError(f"{folder} holds no WFDB records: give a folder with .hea files")
+    segments = {segment for header in headers for segment in segment_headers(header)}
+    return [_from_file(header, folder) for header in headers if header not in segments]
+
+
+def _from_file(header: Path, folder: Path) -> Source:
+    name = header.with_suffix("").relative_to(folder.parent).as_posix()
+    return WfdbSource(name, name, "", header)
