@@ -1,0 +1,1 @@
+"""The ways to run a built driver. Each takes the driver's input and returns its output."""

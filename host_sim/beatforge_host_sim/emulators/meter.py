@@ -1,0 +1,54 @@
+"""The Python end of `c/meter.h`."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import native
+from ..harness import c_file, c_files
+
+OWNER_DRIVER, OWNER_HANDLER, OWNER_CALLER, FIRST_STAGE = range(4)
+
+_EMULATOR_DECLARATIONS = """
+typedef struct {
+    void *engine;
+    void *read_register;
+    int stack_register;
+    const uint8_t *instruction_bytes;
+} unicorn_chip;
+uint32_t unicorn_stack_top(void *chip);
+void meter_block(void *engine, uint64_t start, uint32_t bytes, void *meter);
+
+void *open_avr(const char *mcu);
+void close_avr(void *avr);
+void load_avr(void *avr, uint32_t address, uint8_t *code, uint32_t bytes);
+uint8_t *avr_memory(void *avr, uint32_t *bytes);
+uint32_t avr_stack_top(void *avr);
+int run_avr_to(void *avr, uint32_t stop, uint64_t cycles, cost_meter *meter);
+"""
+
+ffi = native.interface(re.sub(r"(?m)^#.*", "", c_file("meter.h")) + _EMULATOR_DECLARATIONS)
+
+
+def load_emulator_glue(file: str, *libraries: str) -> Any:
+    """The functions of a file in `c/` that drives a meter."""
+    return native.load(ffi, c_files(file, "meter.h", "metering.h"), libraries)
+
+
+class Meter:
+    """What one run cost. `owners` says who pays for each halfword of code from `code_address` on."""
+
+    def __init__(self, code_address: int, owners: NDArray[np.uint8], process_address: int) -> None:
+        self.owners = owners
+        self.cost_by_halfword = np.zeros(len(owners), np.uint64)
+        self.c = ffi.new("cost_meter *")
+        self.c.code_address, self.c.code_halfwords, self.c.process_address = code_address, len(owners), process_address
+        self.c.owners = ffi.from_buffer("uint8_t[]", owners)
+        self.c.cost_by_halfword = ffi.from_buffer("uint64_t[]", self.cost_by_halfword)
+
+    def attach(self, chip: Any, stack_top: Any, ram: memoryview, ram_address: int, stack_floor: int) -> None:
+        """Shows the meter where the stack is. The emulator keeps `chip` and `ram` alive while it runs."""
+        self.c.chip, self.c.stack_top = chip, stack_top
+        self.c.ram, self.c.ram_address, self.c.stack_floor = ffi.from_buffer("uint8_t[]", ram), ram_address, stack_floor
