@@ -63,6 +63,15 @@ _VFDB = _numbered("{}", range(418, 431), (602, 605, 607, 609, 610, 611, 612, 614
 _LUDB = _numbered("{}", range(1, 201))
 _NSR2DB = _numbered("nsr{:03}", range(1, 55))
 _CHF2DB = _numbered("chf{}", range(201, 230))
+_ECGID_RECORDINGS_BY_PERSON = _listed(
+    "20 22 5 2 2 2 2 2 7 5 3 2 2 3 2 3 2 2 2 2 3 2 2 5 5 4 3 5 2 5 2 6 2 5 5 5 2 2 2 4 2 4 2 2 2 "
+    "5 2 2 2 2 4 11 5 2 2 2 3 2 5 3 4 3 6 3 2 2 3 2 2 3 5 8 2 1 3 3 3 2 2 2 2 2 2 2 3 2 2 3 2 2"
+)
+_ECGID = {
+    f"Person_{person:02}/rec_{number}": f"ecgiddb/Person_{person:02}"
+    for person, count in enumerate(_ECGID_RECORDINGS_BY_PERSON, 1)
+    for number in range(1, int(count) + 1)
+}
 
 DATABASES = {
     database.name: database
@@ -118,6 +127,14 @@ DATABASES = {
             version="1.0.1",
             subfolder="data",
             checksums_sha256="cccef1f3529519db8f26a333c97a6872a7d0e3e5c64a1448b76b161fd87fb75f",
+        ),
+        Database(
+            "ecgiddb",
+            "ECG-ID Database",
+            "Lugovaya",
+            tuple(_ECGID),
+            patients=_ECGID,
+            checksums_sha256="c73c46a718cd3741f96b085fcfe2d123a16817dc5d73b72d27daa4c1505b8602",
         ),
         Database(
             "afdb",

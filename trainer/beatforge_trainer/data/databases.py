@@ -35,9 +35,9 @@ def _resolve_one(spec: Spec) -> Iterable[Source]:
         return _from_database(database, _select(name, part, database.records, database.subsets))
     if spec and Path(spec).is_dir():
         return _from_folder(Path(spec).resolve())
-    if header_path(spec).is_file():
-        header = header_path(spec).resolve()
-        return [_from_file(header, header.parent)]
+    if (header := header_path(spec)).is_file():
+        folder = header.parent.resolve()  # not the file: the others lie beside a link, not beside its target
+        return [_from_file(folder / header.name, folder)]
     if Path(spec).is_file():
         raise InputError(f"{spec} is not a WFDB record: give a .hea file, or a folder of them")
     raise InputError(

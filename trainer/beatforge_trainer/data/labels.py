@@ -90,7 +90,7 @@ class Annotations:
     def _spans(self, opens: NDArray[np.bool_], closes: NDArray[np.bool_]) -> Ints:
         marks = opens | closes
         is_open = np.concatenate([[False], opens[marks], [False]])
-        edges = np.append(self.samples[marks], self.length)[is_open[1:] != is_open[:-1]]
+        edges: Ints = np.append(self.samples[marks], self.length)[is_open[1:] != is_open[:-1]]
         return edges.reshape(-1, 2)
 
 

@@ -163,7 +163,7 @@ def _pace(rr_s: float) -> float:
 
 def _wander(rng: np.random.Generator, time: Floats) -> Floats:
     """Breathing and slower drift, within plus or minus 1."""
-    breath, drift = rng.uniform(0, 2 * np.pi, 2)
+    breath, drift = rng.uniform(0, 2 * np.pi), rng.uniform(0, 2 * np.pi)
     return 0.6 * np.sin(2 * np.pi * BREATH_HZ * time + breath) + 0.4 * np.sin(2 * np.pi * 0.07 * time + drift)
 
 

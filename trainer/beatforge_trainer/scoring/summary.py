@@ -15,7 +15,7 @@ MEASURES = ("qrs", "veb", "sveb")
 """Any beat, ventricular ectopic beats and supraventricular ectopic beats."""
 
 RECORD_232 = "mitdb/232"
-"""It holds three quarters of DS2's S beats, so a gross S figure is mostly about this one patient."""
+"""It holds most of DS2's S beats, so a gross S figure is mostly about this one patient."""
 
 
 @dataclass(frozen=True, eq=False)
