@@ -13,7 +13,6 @@ class Symbol:
     name: str
     address: int
     size: int
-    is_function: bool
     in_flash: bool
 
 
@@ -28,8 +27,11 @@ class Image:
     flash_bytes: int
     ram_bytes: int
 
+    def symbol(self, name: str) -> Symbol:
+        return next(symbol for symbol in self.symbols if symbol.name == name)
+
     def address_of(self, name: str) -> int:
-        return next(symbol.address for symbol in self.symbols if symbol.name == name)
+        return self.symbol(name).address
 
 
 def read_image(path: Path) -> Image:
@@ -44,6 +46,6 @@ def read_image(path: Path) -> Image:
         for symbol in table.iter_symbols():
             is_function = symbol["st_info"]["type"] == "STT_FUNC"
             address = symbol["st_value"] & ~int(is_function)  # the low bit of a Thumb function is only a mark
-            symbols.append(Symbol(symbol.name, address, symbol["st_size"], is_function, symbol["st_shndx"] in flash))
+            symbols.append(Symbol(symbol.name, address, symbol["st_size"], symbol["st_shndx"] in flash))
         segments = [(part["p_paddr"], part.data()) for part in elf.iter_segments("PT_LOAD") if part["p_filesz"]]
         return Image(elf["e_entry"], segments, symbols, sum(flash.values()), sum(ram))

@@ -1,10 +1,11 @@
 """Builds the driver for the host or a chip, and knows how to run it there."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
+from typing import TYPE_CHECKING
 
 from beatforge_codegen.targets import QemuBoard, QemuHexagon, Simavr, Target, Unicorn, find_target
 
@@ -12,6 +13,9 @@ from .compilers import Compiler, cross_compiler, host_compiler, require_program
 from .emulators.process import run_process
 from .harness import c_file, c_files
 from .native import HOST_FLAGS
+
+if TYPE_CHECKING:
+    from .emulators.meter import Meter
 
 RAM_BYTES = 256 * 1024
 """What every emulated 32-bit chip has."""
@@ -40,10 +44,14 @@ class Machine:
         files = {**library_files, **c_files("driver.c", "port.h", f"ports/{self.port}")}
         settings = {"LONGEST_BLOCK": self.longest_block, "BUFFER_WORDS": self.buffer_words}
         settings["REPORT_EVENTS"] = int(report_events)
-        return self.link(files, "main", *(f"-D{name}={value}" for name, value in settings.items()))
+        return self._link(files, "main", *(f"-D{name}={value}" for name, value in settings.items()))
 
-    def link(self, files: Mapping[str, str], entry: str, *flags: str) -> Path:
-        """An image that holds the function `entry` and all that it needs."""
+    def link_alone(self, library_files: Mapping[str, str], functions: Sequence[str]) -> Path:
+        """An image of these functions and what they need, with no driver or start-up code. It is only for weighing."""
+        keep = [flag for function in functions for flag in ("-u", function)]
+        return self._link(library_files, functions[0], *keep, *(() if self.compiler.is_zig else ("-nostartfiles",)))
+
+    def _link(self, files: Mapping[str, str], entry: str, *flags: str) -> Path:
         if self.target is None:
             return self.compiler.build(files, (*self.flags, *flags), ".exe" if sys.platform == "win32" else "")
         flags = (*self.flags, *flags, "-Wl,--gc-sections")
@@ -54,20 +62,20 @@ class Machine:
             if not self.compiler.is_zig:  # zig brings its own helpers
                 files, flags = {**files, **c_files("memory.c")}, (*flags, "-nostdlib", "-lgcc")
         elif isinstance(emulator, QemuHexagon):
-            flags = (*flags, "-static", f"-Wl,-e,{entry}")
+            flags = (*flags, "-nostdlib", "-rtlib=compiler-rt", "-static", f"-Wl,-e,{entry}")
         return self.compiler.build(files, flags, ".elf")
 
-    def run(self, driver: Path, request: bytes) -> bytes:
+    def run(self, driver: Path, request: bytes, meter: "Meter | None" = None) -> bytes:
         """The driver's output for this input. The emulators are imported only when used, as they are slow to load."""
         match self.target.emulator if self.target else None:
             case Unicorn() as core:
                 from .emulators.unicorn_core import run_unicorn
 
-                return run_unicorn(core, driver, request)
+                return run_unicorn(core, driver, request, meter)
             case Simavr() as chip:
                 from .emulators.simavr import run_simavr
 
-                return run_simavr(chip, driver, request)
+                return run_simavr(chip, driver, request, meter)
             case QemuBoard(machine=board):
                 qemu = require_program("qemu-system-arm", "qemu-system-arm")
                 options = ("-nodefaults", "-display", "none", "-semihosting-config", "enable=on,target=native")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import unicorn
 from unicorn import arm_const, riscv_const
-from unicorn.unicorn_py3.unicorn import uclib
+from unicorn.unicorn_py3.unicorn import Uc, UcError, uclib
 
 from beatforge_codegen.targets import Unicorn
 
@@ -35,7 +35,7 @@ def run_unicorn(core: Unicorn, driver: Path, request: bytes, meter: Meter | None
     stack_top = image.address_of("stack_top")
     ram = memoryview(mmap.mmap(-1, stack_top - core.ram_address))
 
-    engine: Any = unicorn.Uc(architecture, mode)
+    engine: Any = Uc(architecture, mode)  # type: ignore[no-untyped-call]
     engine.ctl_set_cpu_model(getattr(constants, core.cpu))
     engine.mem_map(core.code_address, _FLASH_BYTES, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
     engine.mem_map_ptr(
@@ -68,11 +68,11 @@ def run_unicorn(core: Unicorn, driver: Path, request: bytes, meter: Meter | None
         hook, everywhere = ctypes.byref(ctypes.c_size_t()), (1, 0)
         callback = (_address(glue.meter_block), _address(meter.c))
         if status := uclib.uc_hook_add(engine._uch, hook, unicorn.UC_HOOK_BLOCK, *callback, *everywhere):
-            raise unicorn.UcError(status)
+            raise CrashError(f"unicorn refused the instruction counter, with status {status}")
 
     try:
         engine.emu_start(image.entry, 0, timeout=int(patience(request) * unicorn.UC_SECOND_SCALE))
-    except unicorn.UcError as error:
+    except UcError as error:
         raise CrashError(f"the C faulted on the emulated chip: {error}") from None
     if not mailbox.finished:
         raise CrashError(f"the C did not finish in {patience(request):.0f} s")

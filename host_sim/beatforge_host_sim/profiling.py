@@ -1,0 +1,98 @@
+"""Measures a library on an emulated chip, from the instructions that it executes."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from beatforge_codegen.library import Library
+from beatforge_codegen.targets import TARGETS, Simavr, Target, find_target
+from beatforge_trainer.reference.errors import InputError
+
+from . import protocol
+from .attribution import Attribution
+from .costs import LineCost, Profile, StageCost, WorstCall
+from .emulators.meter import FIRST_STAGE, Meter
+from .harness import checked_counts, library_files
+from .image import read_image
+from .machines import machine_for
+
+
+def profile(
+    library: Library, recordings: Iterable[ArrayLike], target: str | Target, block: int = 36, *, portable: bool = False
+) -> Profile:
+    """Runs each recording's ADC counts from `ecg_init` to `ecg_flush`, `block` samples a call, built at -O2."""
+    target = find_target(target)
+    if not target.can_profile:
+        able = ", ".join(name for name, other in TARGETS.items() if other.can_profile)
+        raise InputError(f"the emulator of {target.name} cannot count instructions: profile one of {able}")
+    machine = machine_for(target)
+    if not 1 <= block <= machine.longest_block:
+        raise InputError(f"a block on {target.name} must be 1 to {machine.longest_block:,} samples, not {block}")
+    signals = [checked_counts(library, counts) for counts in recordings]
+    seconds = sum(map(len, signals)) / library.binding.fs
+    if not seconds:
+        raise InputError("there are no samples to profile: give at least one recording")
+
+    files = library_files(library, portable=portable)
+    api = [f"{library.prefix}_{name}" for name in ("process", "init", "flush", "label_name")]
+    alone = read_image(machine.link_alone(files, api))
+    driver = machine.build_driver(files, report_events=False)
+    attribution = Attribution(library, driver)
+    meters = [attribution.new_meter() for _ in signals]
+    for signal, meter in zip(signals, meters, strict=True):
+        machine.run(driver, protocol.encode(signal, block, machine.longest_block, 0), meter)
+
+    dearest = max(range(len(meters)), key=lambda index: meters[index].c.worst_cost)
+    functions, lines = _listing(library, attribution, meters, seconds)
+    return Profile(
+        target=target.name,
+        compiler=machine.compiler.name,
+        unit="cycles" if isinstance(target.emulator, Simavr) else "instructions",
+        block=block,
+        seconds=seconds,
+        flash_bytes=alone.flash_bytes,
+        state_bytes=attribution.image.symbol("library_memory").size,
+        static_bytes=alone.ram_bytes,
+        stack_bytes=max(meter.c.deepest_stack for meter in meters),
+        per_second=sum(int(meter.cost_by_halfword.sum()) for meter in meters) / seconds,
+        worst_call=WorstCall(meters[dearest].c.worst_cost, dearest, meters[dearest].c.worst_call * block),
+        stages=_stages(attribution, meters, seconds, alone.flash_bytes),
+        symbols=_largest_first({part.name: part.size for part in alone.symbols if part.in_flash and part.size}),
+        state_fields=_largest_first(attribution.debug_info.state_fields),
+        functions=functions,
+        lines=lines,
+    )
+
+
+def _stages(attribution: Attribution, meters: list[Meter], seconds: float, flash_bytes: int) -> tuple[StageCost, ...]:
+    flash = attribution.flash_by_section()
+    stages = [
+        StageCost(name, sum(meter.c.cost_by_owner[owner] for meter in meters) / seconds, flash[name])
+        for owner, name in enumerate(attribution.sections, FIRST_STAGE)
+        if flash[name]
+    ]
+    return (*stages, StageCost("runtime", 0.0, flash_bytes - flash.total()))
+
+
+def _listing(
+    library: Library, attribution: Attribution, meters: list[Meter], seconds: float
+) -> tuple[dict[str, float], tuple[LineCost, ...]]:
+    by_function: Counter[str] = Counter()
+    by_line: Counter[int] = Counter()
+    costs = np.sum([meter.cost_by_halfword for meter in meters], axis=0)
+    for halfword in np.flatnonzero(costs).tolist():
+        address = meters[0].c.code_address + 2 * halfword
+        by_function[attribution.function_at(address)] += int(costs[halfword])
+        if origin := attribution.debug_info.library_code.get(address):
+            by_line[origin.line] += int(costs[halfword])
+    text = ["", *library.source.split("\n")]
+    return (
+        {name: cost / seconds for name, cost in by_function.most_common()},
+        tuple(LineCost(line, text[line].strip(), cost / seconds) for line, cost in by_line.most_common()),
+    )
+
+
+def _largest_first(sizes: Mapping[str, int]) -> dict[str, int]:
+    return dict(Counter(sizes).most_common())
