@@ -54,6 +54,7 @@ def padded(length: int, multiple: int = QUAD) -> int:
 def plan_dense(name: str, op: Dense, last: bool) -> DenseStep:
     """The last layer writes exactly its outputs. The others pad theirs with zeros, to whole quads."""
     rows = max(rows for rows in range(1, MOST_ROWS + 1) if op.outputs % rows == 0) if last else SHARED_ROWS
+    bits = op.weight_bits if rows == SHARED_ROWS else 16  # the 8-bit loop is written for four rows
     inputs, outputs = padded(op.inputs), padded(op.outputs, rows)
     weights = np.pad(op.weights, ((0, outputs - op.outputs), (0, inputs - op.inputs)))
     tiles = weights.reshape(outputs // rows, rows, inputs // QUAD, QUAD).swapaxes(1, 2)
@@ -62,9 +63,9 @@ def plan_dense(name: str, op: Dense, last: bool) -> DenseStep:
     return DenseStep(
         name,
         op,
-        DenseKernel(op.weight_bits, rows, op.relu),
+        DenseKernel(bits, rows, op.relu),
         inputs,
         outputs,
-        [f"WEIGHTS{op.weight_bits}({quad})" for quad in quads],
+        [f"WEIGHTS{bits}({quad})" for quad in quads],
         [*op.bias, *[0] * (outputs - op.outputs)],
     )

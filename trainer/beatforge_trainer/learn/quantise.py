@@ -26,7 +26,7 @@ DAMPING = 0.01
 IDLE = 1e-4
 """A hidden unit with less than this share of the strongest one's influence is dropped."""
 USUAL_PEAK = 2**12
-"""Where the median hidden unit peaks on the calibration rows..."""
+"""Where the median hidden unit, by influence, peaks on the calibration rows..."""
 HIGHEST_PEAK = 2**14
 """...and where any may, which leaves a factor of two before saturation."""
 
@@ -98,7 +98,8 @@ def _hidden_scales(layer: Layer, sums: Floats, following: Layer) -> tuple[Floats
         return scales, 0
     peaks = sums[:, live].max(axis=0)
     filling = NARROW_LIMIT / np.abs(layer.weights[live]).max(axis=1)
-    shift = int(np.median(peaks * filling) / USUAL_PEAK).bit_length()
+    usual_peak = np.quantile(peaks * filling, 0.5, weights=influence[live], method="inverted_cdf")
+    shift = int(usual_peak / USUAL_PEAK).bit_length()
     scales[live] = np.minimum(filling, HIGHEST_PEAK * 2**shift / peaks)
     return scales, shift
 

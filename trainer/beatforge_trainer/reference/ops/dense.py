@@ -59,7 +59,7 @@ class Dense(BaseOp):
 
     @property
     def weight_bits(self) -> int:
-        """The width that the C stores a weight in."""
+        """The width that holds every weight."""
         return 8 if np.abs(self._arrays.columns).max() <= NARROW_LIMIT else 16
 
     def apply(self, values: Ints) -> Ints:
@@ -67,8 +67,10 @@ class Dense(BaseOp):
 
     def span(self, inputs: Span) -> Span:
         columns = self._arrays.columns
-        # Magnitudes bound every partial sum, in whichever order a target adds the products.
-        reach = np.abs(self._arrays.bias) + np.maximum(-inputs.low, inputs.high) @ np.abs(columns)
+        # Magnitudes bound every partial sum, in whichever order a target adds the products. One target stores 8-bit
+        # weights raised by 128 and takes the excess off first, so there each counts as 128.
+        magnitudes = np.abs(columns) if self.weight_bits == 16 else np.full_like(columns, NARROW_LIMIT + 1)
+        reach = np.abs(self._arrays.bias) + np.maximum(-inputs.low, inputs.high) @ magnitudes
         if reach.max() > SUM_LIMIT:
             raise OverflowError(f"the sum of row {reach.argmax()} could reach {reach.max():,}, which is beyond 32 bits")
         rising, falling = np.maximum(columns, 0), np.minimum(columns, 0)
@@ -79,7 +81,8 @@ class Dense(BaseOp):
 
     def _activate(self, products: Ints) -> Ints:
         arrays = self._arrays
-        return np.minimum(np.maximum((products + arrays.bias) >> arrays.shift, arrays.low), arrays.high)
+        shifted: Ints = (products + arrays.bias) >> arrays.shift
+        return np.minimum(np.maximum(shifted, arrays.low), arrays.high)
 
     @cached_property
     def _arrays(self) -> _Arrays:
