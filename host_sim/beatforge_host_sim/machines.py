@@ -48,7 +48,7 @@ class Machine:
 
     def link_alone(self, library_files: Mapping[str, str], functions: Sequence[str]) -> Path:
         """An image of these functions and what they need, with no driver or start-up code. It is only for weighing."""
-        keep = [flag for function in functions for flag in ("-u", function)]
+        keep = [f"-Wl,-u,{function}" for function in functions]
         return self._link(library_files, functions[0], *keep, *(() if self.compiler.is_zig else ("-nostartfiles",)))
 
     def _link(self, files: Mapping[str, str], entry: str, *flags: str) -> Path:
@@ -57,8 +57,8 @@ class Machine:
         flags = (*self.flags, *flags, "-Wl,--gc-sections")
         emulator = self.target.emulator
         if isinstance(emulator, Unicorn | QemuBoard):
-            script = Template(c_file("bare.ld")).substitute(vars(emulator), entry=entry, ram_bytes=RAM_BYTES)
-            files, flags = {**files, "bare.ld": script}, (*flags, "-T", "bare.ld")
+            script = Template(c_file("bare.ld")).substitute(vars(emulator), ram_bytes=RAM_BYTES)
+            files, flags = {**files, "bare.ld": script}, (*flags, "-T", "bare.ld", f"-Wl,-e,{entry}")
             if not self.compiler.is_zig:  # zig brings its own helpers
                 files, flags = {**files, **c_files("memory.c")}, (*flags, "-nostdlib", "-lgcc")
         elif isinstance(emulator, QemuHexagon):

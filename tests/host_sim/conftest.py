@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from beatforge_codegen.library import Library
-from beatforge_codegen.targets import TARGETS, QemuBoard, QemuHexagon, Simavr
+from beatforge_host_sim.tracing import trace
 from beatforge_trainer.reference.binding import bind
+from beatforge_trainer.reference.errors import MissingToolError
 from beatforge_trainer.reference.events import EVENT, INVALID, Trace
 
 
@@ -66,14 +67,10 @@ def counts():
 
 
 @pytest.fixture
-def target(request, require_tool):
+def target(request, toy):
     """The name of a target, given as an indirect parameter. Skips unless its tools are installed."""
-    match TARGETS[request.param].emulator:
-        case QemuBoard():
-            require_tool("qemu-system-arm")
-        case QemuHexagon():
-            require_tool("qemu-hexagon", "qemu-user")
-        case Simavr():
-            require_tool("avr-gcc", "gcc-avr and avr-libc")
-            require_tool("simavr", "simavr and libsimavr-dev")
+    try:
+        trace(toy, [], target=request.param, stages=False)
+    except MissingToolError as error:
+        pytest.skip(str(error))
     return request.param

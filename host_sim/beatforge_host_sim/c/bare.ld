@@ -1,5 +1,5 @@
-/* For a chip with no operating system. The emulator loads each section where it runs. $$names are filled in. */
-ENTRY($entry)
+/* For a chip with no operating system. The emulator loads each section where it runs.
+ * machines.py fills in the addresses. */
 SECTIONS
 {
     . = $code_address;

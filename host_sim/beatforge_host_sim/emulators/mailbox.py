@@ -5,11 +5,11 @@ import struct
 
 from ..image import Image
 
-_READ, _WRITE, _EXIT = range(3)
+_READ, _WRITE = 0, 1
 
 
 class Mailbox:
-    """Gives the driver its input and keeps its output."""
+    """Gives the driver its input and keeps its output. `symbol_offset` is what the linker adds to RAM addresses."""
 
     def __init__(self, image: Image, ram: memoryview, ram_address: int, request: bytes, symbol_offset: int = 0) -> None:
         self.doorbell = image.address_of("ring_host")

@@ -1,5 +1,6 @@
 """The Python end of `c/meter.h`."""
 
+import functools
 import re
 from typing import Any
 
@@ -32,6 +33,7 @@ int run_avr_to(void *avr, uint32_t stop, uint64_t cycles, cost_meter *meter);
 ffi = native.interface(re.sub(r"(?m)^#.*", "", c_file("meter.h")) + _EMULATOR_DECLARATIONS)
 
 
+@functools.cache
 def load_emulator_glue(file: str, *libraries: str) -> Any:
     """The functions of a file in `c/` that drives a meter."""
     return native.load(ffi, c_files(file, "meter.h", "metering.h"), libraries)
