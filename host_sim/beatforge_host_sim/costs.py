@@ -45,7 +45,7 @@ class Profile:
     state_bytes: int
     static_bytes: int
     stack_bytes: int
-    """The deepest that a call wrote, without the event handler's own use."""
+    """The deepest that a call went, without the event handler's own use."""
     per_second: float
     worst_call: WorstCall
     stages: tuple[StageCost, ...]

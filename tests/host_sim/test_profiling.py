@@ -49,7 +49,7 @@ def test_memory_grows_by_what_is_added(edited, target):
     def measure(size):
         body = f"""    static volatile char kept[{size}];
     volatile char scratch[{size}];
-    scratch[0] = kept[value & 1];
+    for (volatile int i = 1; i < 3; i++) scratch[{size} - i] = kept[i]; /* most of the frame is never written */
     return value"""
         library = edited("    return value", body)
         header = library.header.replace("    uint16_t steps;", f"    uint16_t steps;\n    char history[{size}];")
@@ -58,8 +58,8 @@ def test_memory_grows_by_what_is_added(edited, target):
     small, large = measure(96), measure(416)
     assert 96 < small.stack_bytes < 96 + 128
     assert small.static_bytes < 96 + 32
-    assert large.stack_bytes - small.stack_bytes == 320
-    assert large.ram_bytes - small.ram_bytes == 3 * 320
+    assert large.stack_bytes - small.stack_bytes == pytest.approx(320, abs=16)  # spills vary
+    assert large.ram_bytes - small.ram_bytes == 2 * 320 + large.stack_bytes - small.stack_bytes
     assert next(iter(large.state_fields)) == "history"
 
 

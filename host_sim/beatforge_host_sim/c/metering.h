@@ -1,10 +1,24 @@
-/* How an emulator drives a cost_meter: before_instruction, then charge. Inline, as both run for each instruction. */
+/* How an emulator drives a cost_meter: before_instruction, then charge. Inline, as both run for each instruction.
+ * The emulator defines PUSHED_BY_CALL: the bytes that a call instruction itself puts on the stack. */
 #ifndef HARNESS_METERING_H
 #define HARNESS_METERING_H
 
 #include "meter.h"
 
 #define STACK_PAINT 0xC7u
+
+static inline void note_stack(cost_meter *meter, uint32_t lowest)
+{
+    if (lowest < meter->call_stack_top && meter->call_stack_top - lowest > meter->deepest_stack) {
+        meter->deepest_stack = meter->call_stack_top - lowest;
+    }
+}
+
+/* Paint shows what is written between two such looks, and they show a frame that is reserved but not filled. */
+static inline void look_at_stack_pointer(cost_meter *meter)
+{
+    note_stack(meter, meter->stack_top(meter->chip) - PUSHED_BY_CALL);
+}
 
 static inline void begin_call(cost_meter *meter, uint32_t address)
 {
@@ -25,9 +39,7 @@ static inline void end_call(cost_meter *meter)
     while (lowest < meter->call_stack_top && meter->ram[lowest - meter->ram_address] == STACK_PAINT) {
         lowest++;
     }
-    if (meter->call_stack_top - lowest > meter->deepest_stack) {
-        meter->deepest_stack = meter->call_stack_top - lowest;
-    }
+    note_stack(meter, lowest);
     if (meter->call_address == meter->process_address) {
         if (meter->call_cost > meter->worst_cost) {
             meter->worst_cost = meter->call_cost;

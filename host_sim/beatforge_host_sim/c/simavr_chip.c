@@ -61,6 +61,9 @@ int run_avr_to(void *chip, uint32_t stop, uint64_t cycles, cost_meter *meter)
         }
         if (charged) {
             charge(meter, address, (uint32_t)(avr->cycle - before));
+            if (avr->cycle - before > 1) { /* never between the one-cycle writes of the pointer's two halves */
+                look_at_stack_pointer(meter);
+            }
         }
     } while (avr->pc != stop);
     return 1;

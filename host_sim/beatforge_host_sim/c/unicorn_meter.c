@@ -26,6 +26,9 @@ void meter_block(void *engine, uint64_t start, uint32_t bytes, void *opaque)
     while (address < start + bytes && (address - meter->code_address) / 2 < meter->code_halfwords) {
         if (before_instruction(meter, address)) {
             charge(meter, address, 1);
+            if (address == start) {
+                look_at_stack_pointer(meter);
+            }
         }
         address += chip->instruction_bytes[(address - meter->code_address) / 2];
     }

@@ -11,7 +11,7 @@ from ..errors import CrashError
 
 def patience(request: bytes) -> float:
     """Seconds after which the C is taken to hang: a hundred times what a slow emulator needs."""
-    return 60 + len(request) / 2000
+    return 60 + len(request) / 20_000
 
 
 def run_process(command: Sequence[str], request: bytes) -> bytes:
