@@ -24,7 +24,14 @@ def header_path(record: str | PathLike[str]) -> Path:
     return path.with_suffix(".hea") if path.suffix in (".hea", ".dat") else Path(f"{path}.hea")
 
 
-def read_recording(path: str | PathLike[str], channel: Channel = None) -> Recording:
+def read_recording(
+    path: str | PathLike[str],
+    channel: Channel = None,
+    *,
+    fs: float | None = None,
+    unit: str | None = None,
+    gain: float | None = None,
+) -> Recording:
     """One channel of a WFDB record, in the counts that the file holds."""
     import wfdb
 
@@ -39,12 +46,12 @@ def read_recording(path: str | PathLike[str], channel: Channel = None) -> Record
         data = wfdb.read_record(header, channels=[index], layout="expanded", kind="physical" if mixed else "digital")
 
     values, signal = data.signals.values[0], data.metadata.signals[0]
-    fs = data.metadata.fs * data.signals.samples_per_frame[0]
+    fs = fs or data.metadata.fs * data.signals.samples_per_frame[0]
     what = f"channel {names[index]} of {header}"
     if mixed:  # no one gain fits the raw counts
         millivolts = values / counts_per_millivolt(1, signal.units, what)
         return Recording.from_millivolts(millivolts, fs, header.stem, names[index])
-    gain = counts_per_millivolt(signal.adc_gain or DEFAULT_GAIN, signal.units, what)
+    gain = gain or counts_per_millivolt(signal.adc_gain or DEFAULT_GAIN, unit or signal.units, what)
     counts = values.astype(np.int32) * (1 if gain > 0 else -1)  # a negative gain states an inverted lead
     return Recording.from_counts(counts.filled(INVALID), fs, abs(gain), header.stem, names[index])
 
