@@ -21,6 +21,7 @@ lint: $(VENV)/has-dev-tools
 $(VENV)/has-beatforge: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(INSTALL) .
+	$(BIN)/python -m compileall -q beatforge trainer codegen host_sim
 	touch $@
 
 $(VENV)/has-dev-tools: $(VENV)/has-beatforge

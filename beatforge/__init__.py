@@ -1,1 +1,52 @@
-"""Fixed-point ECG analysers: trained in Python, shipped as C, shown to be bit-exact."""
+"""Fixed-point ECG analysers: trained in Python, shipped as C, shown to be bit-exact (docs/python-api.md).
+
+    events = beatforge.load("default").run(millivolts, fs)
+
+Each name is imported when it is first used, so that the command line starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from beatforge_trainer.reference.errors import BeatforgeError as BeatforgeError
+from beatforge_trainer.reference.errors import InputError as InputError
+from beatforge_trainer.reference.errors import MissingToolError as MissingToolError
+
+if TYPE_CHECKING:
+    from .building import build as build
+    from .evaluation import score as score
+    from .events import Event as Event
+    from .events import Events as Events
+    from .model import Model as Model
+    from .model import load as load
+    from .records import record as record
+    from .training import cross_validate as cross_validate
+    from .training import train as train
+    from .verbs import evaluate as evaluate
+    from .verbs import export as export
+    from .verbs import profile as profile
+    from .verbs import run as run
+    from .verbs import verify as verify
+
+_NAMES_BY_MODULE = {
+    "building": ["build"],
+    "evaluation": ["score"],
+    "events": ["Event", "Events"],
+    "model": ["Model", "load"],
+    "records": ["record"],
+    "training": ["cross_validate", "train"],
+    "verbs": ["evaluate", "export", "profile", "run", "verify"],
+}
+_MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+
+if not TYPE_CHECKING:  # or a type checker would accept every misspelt name
+    __all__ = ["BeatforgeError", "InputError", "MissingToolError", *_MODULES]
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(f".{_MODULES[name]}", __name__), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,111 @@
+"""The main job: train, export, compile, verify, score, profile."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from beatforge_codegen.packaging import package_paths, render_package
+from beatforge_codegen.targets import TARGETS
+from beatforge_host_sim.machines import machine_for
+from beatforge_trainer.data import Source
+from beatforge_trainer.data.channels import Channel
+from beatforge_trainer.reference.errors import InputError
+
+from . import defaults, outputs
+from .evaluation import Evaluation
+from .exporting import Export
+from .model import Model, load
+from .parallel import Progress, map_on_cores, no_progress
+from .profiling import Footprint
+from .records import Data, find_records, listed
+from .shipped import StrPath, find_recipe
+from .verification import Verdict
+
+MODEL_FILE = "model.json"
+REPORT_FILE = "report.json"
+
+
+@dataclass(frozen=True, repr=False)
+class Build:
+    model: Model
+    export: Export
+    verdict: Verdict
+    evaluation: Evaluation | None
+    """None if no record has reference beats."""
+    footprint: Footprint
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "exact": self.verdict.exact,
+            "model": self.model.identity(),
+            "held_out": {name: scores.to_json() for name, scores in self.model.held_out.items()},
+            "export": self.export.to_json(),
+            "verify": self.verdict.to_json(),
+            "evaluate": self.evaluation.to_json() if self.evaluation else None,
+            "profile": self.footprint.to_json(),
+        }
+
+
+def build(
+    recipe: StrPath | None = None,
+    data: Data = defaults.DATA,
+    folder: StrPath = defaults.BUILD_FOLDER,
+    *,
+    channel: Channel = None,
+    fs: float | None = None,
+    gain: float | None = None,
+    adc_bits: int | None = None,
+    prefix: str = defaults.PREFIX,
+    target: str = defaults.PROFILE_TARGET,
+    progress: Progress = no_progress,
+) -> Build:
+    """Trains `recipe`, or takes the shipped default model, and writes its library, model file and report to `folder`.
+
+    The library is for the first record's ADC unless told otherwise, and is the one that is verified on every record.
+    `target` is the chip to profile on.
+    """
+    folder, data = Path(folder), listed(data)
+    recipe = None if recipe is None else find_recipe(recipe)
+    records = find_records(data)
+    first = records[0].recording(channel)
+
+    # Training takes minutes, so the shipped model first tries every option that could be refused after it.
+    model = load(defaults.MODEL)
+    prefix = model.library_for(first, fs, gain, adc_bits, prefix).prefix
+    names = [*package_paths(prefix), MODEL_FILE, REPORT_FILE]
+    outputs.check_folder(folder, names)
+    _check_target(target)
+    if recipe:
+        from .training import train  # the learning libraries are slow to import
+
+        map_on_cores(lambda record: _check_record(record, channel), records, "Checking the data", progress, "threads")
+        model = train(recipe, progress=progress)
+
+    library = model.library_for(first, fs, gain, adc_bits, prefix)
+    binding = library.binding
+    labelled = [record for record in records if record.is_annotated]
+    result = Build(
+        model,
+        Export(folder, library, [folder / name for name in names]),
+        model.verify(records, channel=channel, source=library, progress=progress),
+        model.evaluate(labelled, channel=channel, progress=progress) if labelled else None,
+        model.profile(
+            target, data, channel=channel, fs=binding.fs, gain=binding.gain, adc_bits=adc_bits, progress=progress
+        ),
+    )
+    reports = {MODEL_FILE: model.to_json(), REPORT_FILE: outputs.json_text(result.to_json())}
+    outputs.write_folder(folder, render_package(library) | reports)
+    return result
+
+
+def _check_target(target: str) -> None:
+    able = [name for name, chip in TARGETS.items() if chip.can_profile]
+    if target not in able:
+        raise InputError(f"a build cannot be profiled on {target!r}: choose from {', '.join(able)}")
+    machine_for(target)  # raises if its compiler is missing
+
+
+def _check_record(record: Source, channel: Channel) -> None:
+    record.recording(channel)
+    if record.is_annotated:
+        record.annotations()

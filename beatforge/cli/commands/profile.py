@@ -1,0 +1,50 @@
+from typing import Annotated
+
+from typer import Option
+
+import beatforge
+
+from ... import defaults
+from .. import options
+from ..terminal import progress_bars, report
+from ..views.library import show_footprint
+
+
+def command(
+    model: options.Model,
+    target: Annotated[str, Option(metavar="T", help="The emulated chip.")] = defaults.PROFILE_TARGET,
+    data: options.Data = None,
+    channel: options.Channel = None,
+    fs: options.Fs = None,
+    gain: options.Gain = None,
+    adc_bits: options.AdcBits = None,
+    block: Annotated[int, Option(metavar="N", help="Samples in each call.")] = defaults.PROFILE_BLOCK,
+    seconds: Annotated[float, Option(metavar="S", help="How much of each record to run.")] = defaults.PROFILE_SECONDS,
+    max_flash: Annotated[int | None, Option(metavar="BYTES", min=0, help="Exit 1 above this much flash.")] = None,
+    max_ram: Annotated[int | None, Option(metavar="BYTES", min=0, help="Exit 1 above this much RAM and stack.")] = None,
+    max_instructions: Annotated[
+        int | None, Option(metavar="N", min=0, help="Exit 1 above this many a second of ECG (cycles on avr).")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure flash, RAM and instructions on an emulated chip.
+
+    `--data mitdb` takes records 100, 200 and 233, on which the peers were measured.
+    """
+    with progress_bars() as progress:
+        footprint = beatforge.profile(
+            model,
+            target,
+            data or defaults.DATA,
+            channel=channel,
+            fs=fs,
+            gain=gain,
+            adc_bits=adc_bits,
+            block=block,
+            seconds=seconds,
+            max_flash=max_flash,
+            max_ram=max_ram,
+            max_instructions=max_instructions,
+            progress=progress,
+        )
+    report(footprint, show_footprint, as_json, passed=footprint.fits)

@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import beatforge
+
+from ... import defaults
+from .. import options
+from ..terminal import progress_bars, report
+from ..views.library import show_verdict
+
+
+def command(
+    model: options.Model,
+    data: options.Data = None,
+    channel: options.Channel = None,
+    target: Annotated[str | None, Option(metavar="T", help="Run the C on this emulated chip, not the host.")] = None,
+    source: Annotated[
+        Path | None, Option(metavar="DIR", help="Check this export as it is now, at its own rate and gain.")
+    ] = None,
+    prefix: Annotated[str | None, Option(metavar="NAME", help="Which export, if --source holds several.")] = None,
+    sanitise: Annotated[
+        bool, Option("--sanitise", "--sanitize", help="Also run on the host under ASan and UBSan.")
+    ] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Compare the C with the reference at every stage."""
+    with progress_bars() as progress:
+        verdict = beatforge.verify(
+            model,
+            data or defaults.DATA,
+            channel=channel,
+            target=target,
+            source=source,
+            prefix=prefix,
+            sanitise=sanitise,
+            progress=progress,
+        )
+    report(verdict, show_verdict, as_json, passed=verdict.exact)

@@ -1,0 +1,1 @@
+"""How each result is shown to a person. Commands import these on use, since they load NumPy."""

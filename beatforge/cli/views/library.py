@@ -1,0 +1,63 @@
+"""What is known of a library: where it went, whether it is exact, and what it costs."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from ..terminal import counted, say, table
+
+if TYPE_CHECKING:
+    from beatforge_codegen.library import Library
+
+    from ...exporting import Export
+    from ...profiling import Footprint
+    from ...verification import Verdict
+
+
+def show_export(export: "Export") -> None:
+    header, source = export.files[:2]
+    say(f"Wrote {header} and {source}, for {_adc(export.library)}.")
+    say(f"{export.folder} is a library for PlatformIO, Arduino, CMake and Zephyr; see its examples/.")
+
+
+def show_verdict(verdict: "Verdict") -> None:
+    records = verdict.records.values()
+    place = f"{verdict.target} ({verdict.compiler})"
+    if not verdict.exact:
+        say(
+            f"NOT bit-exact on {place}: {len(verdict.failures)} of {counted(len(records), 'record')} failed", "bold red"
+        )
+        for name, failure in verdict.failures.items():
+            say(f"{name}: {failure}")
+        return
+    values = sum((Counter(record.values) for record in records), Counter[str]())
+    samples, events = sum(record.samples for record in records), sum(record.events for record in records)
+    adcs = "; ".join(dict.fromkeys(f"{record.fs:.10g} Hz, {record.gain:.10g} counts per mV" for record in records))
+    say(f"Bit-exact on {place}{', and on the host under ASan and UBSan' if verdict.sanitised else ''}", "bold green")
+    say(f"{counted(len(records), 'record')}, channel {', '.join(dict.fromkeys(r.channel for r in records))}, at {adcs}")
+    say(f"{samples:,} samples gave the same {events:,} events and {values.total():,} values in {', '.join(values)}")
+
+
+def show_footprint(footprint: "Footprint", brief: bool = False) -> None:
+    costs, unit = footprint.costs, footprint.costs.unit
+    say(f"Cost of {footprint.model.name} on {costs.target} ({costs.compiler}, -O2)", "bold")
+    say(f"{_adc(footprint.library)}, blocks of {costs.block}, over {costs.seconds:,.0f} s of ECG")
+    say(f"\nFlash       {costs.flash_bytes:>9,} bytes")
+    say(
+        f"RAM         {costs.ram_bytes:>9,} bytes: "
+        f"state {costs.state_bytes:,}, stack {costs.stack_bytes:,}, static {costs.static_bytes:,}"
+    )
+    say(f"Work        {costs.per_second:>9,.0f} {unit} per second of ECG")
+    worst = costs.worst_call
+    say(f"Worst call  {worst.cost:>9,} {unit}, at sample {worst.sample:,} of {footprint.records[worst.recording]}")
+    if not brief:
+        rows = ((stage.name, f"{stage.per_second:,.0f}", f"{stage.flash_bytes:,}") for stage in costs.stages)
+        table(("Stage", f"{unit.capitalize()} per second", "Flash bytes"), rows)
+    if unit == "instructions":
+        say("\nThese are instructions in an emulator, not cycles on a board.", "dim")
+    for overrun in footprint.overruns:
+        say(f"Does not fit: {overrun}", "bold red")
+
+
+def _adc(library: "Library") -> str:
+    binding = library.binding
+    return f"{binding.fs:.10g} Hz, {binding.gain:.10g} counts per mV, {binding.adc_bits} bits"

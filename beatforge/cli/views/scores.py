@@ -1,0 +1,92 @@
+"""EC57 scores: of a model, of an annotation file, and of a training run."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from beatforge_trainer.reference.events import BEAT_CLASSES
+from beatforge_trainer.scoring import MEASURES, Counts, Rates, Scores
+
+from ..terminal import counted, say, table
+
+if TYPE_CHECKING:
+    from ...evaluation import Evaluation
+
+_NAMES = dict(zip(MEASURES, ("QRS", "V", "S"), strict=True))
+
+
+def show_evaluation(evaluation: "Evaluation", brief: bool = False) -> None:
+    unseen, seen = evaluation.scores, evaluation.training_scores
+    channels = ", ".join(dict.fromkeys(result.channel for result in evaluation.records.values()))
+    say(f"Scores of {evaluation.model.name}, end to end, {evaluation.labelling} labels, channel {channels}", "bold")
+    if unseen.records:
+        say(f"{counted(len(unseen.records), 'record')} that it was not trained on:")
+        (show_totals if brief else show_scores)(unseen)
+        say(f"Called UNREADABLE: {_percent(evaluation.unreadable_percent)}% of the time")
+    else:
+        say("It was trained on all of these records, so there is no headline figure: give other data.", "yellow")
+    if seen.records:
+        say(f"\n{counted(len(seen.records), 'training record')}, left out of the headline")
+        if not brief:
+            _show_records(seen)
+    if any(name.startswith("synthetic/") for name in evaluation.records):
+        say("Synthetic ECG shows that the tools work, not how accurate the model is: try --data mitdb:ds2.", "yellow")
+    for credit in evaluation.credits:
+        say(f"Data: {credit}", "dim")
+
+
+def show_scores(scores: Scores) -> None:
+    if len(scores.records) > 1:
+        _show_records(scores)
+    rows = zip((*BEAT_CLASSES, "false"), scores.confusion.tolist(), strict=True)
+    headings = ("Reference \\ called", *BEAT_CLASSES, "missed")
+    table(headings, ((name, *(f"{count:,}" for count in counts)) for name, counts in rows))
+    show_totals(scores)
+
+
+def show_totals(scores: Scores) -> None:
+    rows = [(name, *_gross(scores.gross(each)), *_se_ppv(scores.average(each))) for each, name in _NAMES.items()]
+    if without := scores.sveb_without_232:
+        rows.append(("S without 232", *_gross(without)))
+    table(("", "True", "Missed", "False", "Gross Se", "+P", "F1", "Average Se", "+P"), rows)
+    say()
+    if (timing := scores.timing)["beats"]:
+        say(f"R timing of normal beats: mean {timing['mean_ms']:+.1f} ms, SD {timing['sd_ms']:.1f} ms")
+    if whole := scores.scored_whole:
+        say(f"{counted(len(whole), 'record')} had less than 5 minutes to learn, so these are not EC57 figures.")
+
+
+def show_held_out(held_out: Mapping[str, Scores]) -> None:
+    say("F1 on patients left out of a trial fit", "bold")
+    table(
+        ("", *_NAMES.values()),
+        ((name, *(_percent(scores.gross(each).rates.f1) for each in MEASURES)) for name, scores in held_out.items()),
+    )
+
+
+def _show_records(scores: Scores) -> None:
+    def row(name: str, group: Scores) -> tuple[str, ...]:
+        qrs = group.gross("qrs")
+        rates = (text for measure in MEASURES for text in _se_ppv(group.gross(measure).rates))
+        return (name, f"{qrs.tp + qrs.fn:,}", f"{qrs.fn:,}", f"{qrs.fp:,}", *rates)
+
+    headings = (
+        "Record",
+        "Beats",
+        "Missed",
+        "False",
+        *(text for name in _NAMES.values() for text in (f"{name} Se", "+P")),
+    )
+    rows = [row(name, Scores({name: score})) for name, score in scores.records.items()]
+    table(headings, [*rows, row("Gross", scores)])
+
+
+def _gross(counts: Counts) -> tuple[str, ...]:
+    return f"{counts.tp:,}", f"{counts.fn:,}", f"{counts.fp:,}", *_se_ppv(counts.rates), _percent(counts.rates.f1)
+
+
+def _se_ppv(rates: Rates) -> tuple[str, ...]:
+    return _percent(rates.se), _percent(rates.ppv)
+
+
+def _percent(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"

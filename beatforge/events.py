@@ -1,0 +1,116 @@
+"""What an analyser found, by name and in seconds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beatforge_trainer.reference.events import BEAT_CLASSES, LABELS, Kind
+
+_KIND_NAMES = np.array([kind.name.lower() for kind in Kind])
+_LABEL_NAMES = np.array(LABELS)
+
+
+class Event(NamedTuple):
+    sample: int
+    """Where it happened: for a beat, its R peak."""
+    time_s: float
+    kind: str
+    """`qrs`, `beat`, `episode_start` or `episode_end`."""
+    label: str
+    """A beat's class or an episode's name. Empty for `qrs`, which comes before the class is known."""
+    rr_ms: int
+    """Since the beat before; 0 where that is unknown."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Events:
+    """Events in the order that the C gave them. Iterate for each `Event`, or read one of its fields as an array."""
+
+    array: NDArray[np.void]
+    """With kinds and labels as the C's numbers."""
+    fs: float
+    length: int
+    """Samples analysed so far."""
+
+    @property
+    def sample(self) -> NDArray[np.int64]:
+        return self.array["sample"].astype(np.int64)
+
+    @property
+    def time_s(self) -> NDArray[np.float64]:
+        return self.sample / self.fs
+
+    @property
+    def kind(self) -> NDArray[np.str_]:
+        return _KIND_NAMES.take(self.array["kind"].astype(np.intp))
+
+    @property
+    def label(self) -> NDArray[np.str_]:
+        return np.where(self.array["kind"] == Kind.QRS, "", _LABEL_NAMES.take(self.array["label"].astype(np.intp)))
+
+    @property
+    def rr_ms(self) -> NDArray[np.int64]:
+        return self.array["rr_ms"].astype(np.int64)
+
+    @property
+    def beats(self) -> "Events":
+        """Only the labelled beats."""
+        return self[np.flatnonzero(self.array["kind"] == Kind.BEAT)]
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """As `pandas.DataFrame` takes them."""
+        return {name: getattr(self, name) for name in Event._fields}
+
+    def episodes(self, label: str) -> NDArray[np.int64]:
+        """A row of start and end sample for each episode, such as `UNREADABLE`. One still open ends at `length`."""
+        marks = self[(self.label == label) & np.isin(self.kind, ["episode_start", "episode_end"])]
+        edges = marks.sample.tolist()
+        if len(marks) and marks[0].kind == "episode_end":  # it began before these events
+            edges.insert(0, 0)
+        return np.array(edges + [self.length] * (len(edges) % 2), np.int64).reshape(-1, 2)
+
+    @property
+    def seconds(self) -> float:
+        return self.length / self.fs
+
+    @property
+    def unreadable_s(self) -> float:
+        return float(np.diff(self.episodes("UNREADABLE")).sum()) / self.fs
+
+    def summary(self) -> dict[str, Any]:
+        """The heart rate is the mean over the known RR intervals, so unreadable stretches do not lower it."""
+        beats = self.beats
+        intervals = beats.rr_ms[beats.rr_ms > 0]
+        return {
+            "seconds": self.seconds,
+            "beats": len(beats),
+            "classes": {name: int((beats.label == name).sum()) for name in BEAT_CLASSES},
+            "heart_rate_bpm": 60_000 / float(intervals.mean()) if len(intervals) else None,
+            "unreadable_s": self.unreadable_s,
+        }
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __iter__(self) -> Iterator[Event]:
+        return map(Event._make, zip(*(column.tolist() for column in self.columns().values()), strict=True))
+
+    @overload
+    def __getitem__(self, which: int | np.integer[Any]) -> Event: ...
+    @overload
+    def __getitem__(self, which: str) -> NDArray[Any]: ...
+    @overload
+    def __getitem__(self, which: slice | NDArray[Any]) -> "Events": ...
+    def __getitem__(self, which: int | np.integer[Any] | str | slice | NDArray[Any]) -> Any:
+        """One event by position, one column by name, or the events of a slice or mask."""
+        if isinstance(which, str):
+            return self.columns()[which]
+        if isinstance(which, int | np.integer):
+            return next(iter(self[np.array([which])]))
+        return Events(self.array[which], self.fs, self.length)
+
+    def __repr__(self) -> str:
+        return f"<Events: {len(self):,} in {self.seconds:,.1f} s, of which {len(self.beats):,} are beats>"

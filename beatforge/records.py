@@ -1,0 +1,118 @@
+"""The records that a job works on: named ones, or arrays."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from os import PathLike
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from beatforge_trainer.data import LABELLINGS, Annotations, Recording, Source, resolve
+from beatforge_trainer.data.channels import Channel, choose_channel
+from beatforge_trainer.reference.binding import Binding
+from beatforge_trainer.reference.errors import InputError
+from beatforge_trainer.reference.events import INVALID
+
+from .shipped import StrPath
+
+Data = StrPath | Source | Iterable[StrPath | Source]
+"""What `--data` takes, what `record` gives, or a list of those."""
+
+
+@dataclass(frozen=True)
+class ArraySource(Source):
+    signal: Recording
+    reference: Annotations | None
+
+    def recording(self, channel: Channel = None) -> Recording:
+        choose_channel(channel, [self.signal.channel], ["mV"], self.name)
+        return self.signal
+
+    def annotations(self) -> Annotations:
+        if self.reference is None:
+            raise InputError(f"{self.name} has no reference beats: make it with `beats` and `labels`")
+        return self.reference
+
+    @property
+    def is_annotated(self) -> bool:
+        return self.reference is not None
+
+
+def record(
+    signal: ArrayLike,
+    fs: float,
+    *,
+    gain: float | None = None,
+    beats: ArrayLike | None = None,
+    labels: Iterable[str] | None = None,
+    name: str = "signal",
+) -> Source:
+    """Makes data for `verify`, `evaluate`, `score` and `profile` of millivolts, or of ADC counts with their `gain`.
+
+    `beats` are the reference R peaks, in samples, and `labels` their WFDB symbols: all `N` unless given.
+    """
+    recording = digitise(signal, fs, gain, name)
+    return ArraySource(name, name, "", recording, None if beats is None else _annotate(recording, beats, labels))
+
+
+def digitise(signal: ArrayLike, fs: float, gain: float | None, name: str = "signal") -> Recording:
+    """A signal is in millivolts unless it has a gain."""
+    if gain is None:
+        return Recording.from_millivolts(signal, fs, name)
+    return Recording.from_counts(signal, fs, gain, name)
+
+
+def listed(data: Data) -> list[StrPath | Source]:
+    return [data] if isinstance(data, str | PathLike | Source) else list(data)
+
+
+def find_records(data: Data) -> list[Source]:
+    """At least one record, and no two of the same name, since reports go by name."""
+    items = listed(data)
+    if not items or not all(isinstance(item, str | PathLike | Source) for item in items):
+        raise InputError("data must be databases, folders or files: make one of an array with beatforge.record")
+    sources = resolve([item for item in items if not isinstance(item, Source)])
+    sources += [item for item in items if isinstance(item, Source)]
+    uses: Counter[str] = Counter()
+    for index, source in enumerate(sources):
+        uses[source.name] += 1
+        if uses[source.name] > 1:
+            sources[index] = replace(source, name=f"{source.name} ({uses[source.name]})")
+    return sources
+
+
+def credits_of(sources: Iterable[Source]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(source.credit for source in sources if source.credit))
+
+
+def counts_for(recording: Recording, binding: Binding) -> NDArray[np.int32]:
+    """What that ADC would have given: the recording's own counts, where rate, gain and width allow.
+
+    Linear interpolation is enough to exercise the C. No score is taken from a signal that was converted.
+    """
+    if (recording.fs, recording.gain) == (binding.fs, binding.gain) and recording.adc_bits <= binding.sample_bits:
+        return recording.counts
+    if not len(recording.counts):
+        return recording.counts
+    positions = np.arange(0, len(recording.counts), recording.fs / binding.fs)
+    counts = np.interp(positions, np.arange(len(recording.counts)), recording.millivolts()) * binding.gain
+    present = np.isfinite(counts)
+    if present.any():
+        counts -= np.median(counts[present])  # the offset may not fit at the new gain
+    limit = 2 ** (binding.adc_bits - 1) - 1
+    return np.where(present, np.rint(counts).clip(-limit, limit), INVALID).astype(np.int32)
+
+
+def _annotate(recording: Recording, beats: ArrayLike, labels: Iterable[str] | None) -> Annotations:
+    samples, length = np.asarray(beats), len(recording.counts)
+    if samples.ndim != 1 or (samples % 1 != 0).any() or (samples < 0).any() or (samples >= length).any():
+        raise InputError(f"beats must be one row of sample numbers, from 0 to {length - 1:,}")
+    symbols = np.array(["N"] * len(samples) if labels is None else list(labels), dtype=str)
+    if len(symbols) != len(samples):
+        raise InputError(f"{len(samples)} beats have {len(symbols)} labels: give one for each")
+    known = list("".join(LABELLINGS["ec57"].values()))
+    if unknown := sorted(set(symbols.tolist()) - set(known)):
+        raise InputError(f"{unknown[0]!r} is no beat label: use {' '.join(known)}")
+    order = np.argsort(samples)
+    return Annotations(samples[order].astype(np.int64), symbols[order], np.full(len(samples), ""), recording.fs, length)

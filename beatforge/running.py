@@ -1,0 +1,67 @@
+"""Runs a model's compiled C on a signal, whole or as it arrives."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from beatforge_host_sim.analyser import Analyser
+from beatforge_trainer.data import Recording
+from beatforge_trainer.reference.events import EVENT
+
+from . import defaults
+from .events import Events
+from .records import digitise
+
+if TYPE_CHECKING:
+    from .model import Model
+
+
+def run(model: "Model", millivolts: ArrayLike, fs: float, *, gain: float | None = None) -> Events:
+    """The events in one channel of ECG. NaN is a lost sample.
+
+    With `gain`, in counts per mV, the signal is ADC counts, and the events are exactly those of an export.
+    """
+    return analyse(model, digitise(millivolts, fs, gain))
+
+
+def analyse(model: "Model", recording: Recording) -> Events:
+    """`run` on a recording that was read from a file."""
+    analyser = Analyser(model.library(recording.fs, recording.gain, recording.adc_bits))
+    # Joining bytes is several times as fast as np.concatenate, which compares the fields of structured types.
+    joined = analyser.process(recording.counts).tobytes() + analyser.flush().tobytes()
+    return Events(np.frombuffer(joined, EVENT), recording.fs, len(recording.counts))
+
+
+class Stream:
+    """Analyses a signal as it arrives, in blocks of any size. Make one with `Model.stream`."""
+
+    def __init__(self, model: "Model", fs: float, gain: float | None, adc_bits: int) -> None:
+        self._fs, self._takes_counts = float(fs), gain is not None
+        if gain is None:
+            scale = Recording.from_millivolts([], fs)
+            gain, adc_bits = scale.gain, scale.adc_bits
+        self._analyser = Analyser(model.library(fs, gain, adc_bits))
+        self._length = 0
+
+    def process(self, block: ArrayLike) -> Events:
+        """The events that these samples complete. Positions count from the start of the stream."""
+        samples = np.atleast_1d(block)
+        counts = samples if self._takes_counts else Recording.from_millivolts(samples, self._fs).counts
+        found = self._analyser.process(counts)
+        self._length += len(counts)
+        return self._events(found)
+
+    def flush(self) -> Events:
+        """Ends the recording and gives the events still held. The next block starts a new one."""
+        events = self._events(self._analyser.flush())
+        self._length = 0
+        return events
+
+    def _events(self, array: NDArray[np.void]) -> Events:
+        return Events(array, self._fs, self._length)
+
+
+def stream(model: "Model", fs: float, *, gain: float | None = None, adc_bits: int = defaults.ADC_BITS) -> Stream:
+    """An analyser for live millivolts or, with `gain`, for the integer counts of an ADC of `adc_bits`."""
+    return Stream(model, fs, gain, adc_bits)

@@ -1,0 +1,26 @@
+"""Finds the models and recipes that come with beatforge, or the user's own."""
+
+from os import PathLike, fspath
+from pathlib import Path
+
+from beatforge_trainer.reference.errors import InputError
+
+StrPath = str | PathLike[str]
+
+
+def find_model(spec: StrPath) -> Path:
+    return _find(spec, "model", ".json")
+
+
+def find_recipe(spec: StrPath) -> Path:
+    return _find(spec, "recipe", ".toml")
+
+
+def _find(spec: StrPath, kind: str, suffix: str) -> Path:
+    """A shipped name comes first, so that it means the same in every folder."""
+    shipped = {file.stem: file for file in sorted(Path(__file__).with_name(f"{kind}s").glob(f"*{suffix}"))}
+    if isinstance(spec, str) and spec in shipped:
+        return shipped[spec]
+    if Path(spec).is_file():
+        return Path(spec)
+    raise InputError(f"there is no {kind} {fspath(spec)!r}: give a {suffix} file, or one of {', '.join(shipped)}")

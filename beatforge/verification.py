@@ -1,0 +1,129 @@
+"""Compares the C with the reference on whole records."""
+
+import functools
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from beatforge_codegen.library import Library
+from beatforge_codegen.packaging import find_header, read_library
+from beatforge_host_sim import verification as host
+from beatforge_host_sim.comparison import Difference, first_difference
+from beatforge_host_sim.errors import CrashError
+from beatforge_host_sim.machines import machine_for
+from beatforge_host_sim.tracing import sanitised_trace
+from beatforge_trainer.data import Source
+from beatforge_trainer.data.channels import Channel
+from beatforge_trainer.reference.binding import TICK_HZ, UNITS_PER_MV
+from beatforge_trainer.reference.errors import InputError
+from beatforge_trainer.reference.pipeline import analyse
+
+from . import defaults
+from .parallel import Progress, map_on_cores, no_progress
+from .records import Data, counts_for, find_records
+from .shipped import StrPath
+
+if TYPE_CHECKING:
+    from .model import Model
+
+
+@dataclass(frozen=True)
+class RecordVerdict:
+    channel: str
+    fs: float
+    gain: float
+    samples: int
+    events: int
+    values: dict[str, int]
+    """How many the reference gave for each stage."""
+    difference: Difference | None
+    failure: str | None
+    """The first difference in words, or how the C crashed."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """It is true when every record is bit-exact."""
+
+    model: "Model"
+    target: str
+    compiler: str
+    sanitised: bool
+    records: dict[str, RecordVerdict]
+
+    @property
+    def failures(self) -> dict[str, str]:
+        return {name: record.failure for name, record in self.records.items() if record.failure}
+
+    @property
+    def exact(self) -> bool:
+        return not self.failures
+
+    def __bool__(self) -> bool:
+        return self.exact
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "exact": self.exact,
+            "model": self.model.identity(),
+            "target": self.target,
+            "compiler": self.compiler,
+            "sanitised": self.sanitised,
+            "records": {name: {"exact": not record.failure, **asdict(record)} for name, record in self.records.items()},
+        }
+
+
+def verify(
+    model: "Model",
+    data: Data = defaults.DATA,
+    *,
+    channel: Channel = None,
+    target: str | None = None,
+    source: StrPath | Library | None = None,
+    prefix: str | None = None,
+    sanitise: bool = False,
+    progress: Progress = no_progress,
+) -> Verdict:
+    """Compares every value of every stage, on the host or an emulated `target`, at each record's own rate and gain.
+
+    `source` is the folder of an export, whose files are compiled as they are; the records are converted to its rate
+    and gain. `prefix` chooses where it holds several. `sanitise` adds a run on the host under ASan and UBSan.
+    """
+    if prefix and source is None:
+        raise InputError("a prefix chooses among the exports of one folder: also give that folder as the source")
+    machine = machine_for(target)
+    library = source if source is None or isinstance(source, Library) else _read_export(model, Path(source), prefix)
+    records = find_records(data)
+    check = functools.partial(_verify_record, model, library, channel, target, sanitise)
+    verdicts = map_on_cores(check, records, f"Verifying on {machine.name}", progress, "processes")
+    by_name = {record.name: verdict for record, verdict in zip(records, verdicts, strict=True)}
+    return Verdict(model, machine.name, machine.compiler.name, sanitise, by_name)
+
+
+def _read_export(model: "Model", folder: Path, prefix: str | None) -> Library:
+    stages = model.library(TICK_HZ, UNITS_PER_MV).stages  # the same for every ADC
+    return read_library(find_header(folder, prefix), stages)
+
+
+def _verify_record(
+    model: "Model", library: Library | None, channel: Channel, target: str | None, sanitise: bool, record: Source
+) -> RecordVerdict:
+    recording = record.recording(channel)
+    library = library or model.library_for(recording)
+    binding = library.binding
+    counts = counts_for(recording, binding)
+    if not len(counts):
+        raise InputError(f"{record.name} has no samples, so it can show nothing: give another record")
+    expected = analyse(model.definition, binding, counts)
+    try:
+        outcome = host.verify(library, counts, expected, target)
+        difference, build = outcome.difference, outcome.differing_build
+        if sanitise and not difference:
+            difference, build = first_difference(expected, sanitised_trace(library, counts)), "sanitised"
+        failure = f"{difference} ({build} build)" if difference else None
+    except CrashError as crash:
+        difference, failure = None, str(crash)
+    values = {stage: rows.size - len(rows) for stage, rows in expected.stages.items()}
+    return RecordVerdict(
+        recording.channel, binding.fs, binding.gain, len(counts), len(expected.events), values, difference, failure
+    )

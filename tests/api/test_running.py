@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+import beatforge
+from beatforge_trainer.reference.binding import bind
+from beatforge_trainer.reference.events import EVENT, LABELS, Kind
+from beatforge_trainer.reference.pipeline import analyse
+
+UNREADABLE = LABELS.index("UNREADABLE")
+
+
+def test_counts_give_exactly_the_events_of_the_reference(model, ecg):
+    counts = ecg[0].counts
+    expected = analyse(model.definition, bind(250, 1000), counts).events
+    assert len(expected) > 100
+    assert model.run(counts, 250, gain=1000).array.tolist() == expected.tolist()
+
+
+def test_millivolts_give_the_beats(ecg):
+    recording, truth = ecg
+    beats = beatforge.run("default", recording.millivolts(), 250).beats
+    distances_s = np.abs(beats.time_s[:, None] - truth.samples / 250).min(axis=0)
+    assert (distances_s[5:] < 0.05).all()
+    assert abs(len(beats) - len(truth.samples)) <= 3
+    assert {"N", "V"} <= set(beats.label)
+
+
+@pytest.mark.parametrize("gain", [None, 1000])
+def test_a_stream_gives_the_same_events_and_starts_again_after_a_flush(model, ecg, gain):
+    signal = ecg[0].counts if gain else ecg[0].millivolts()
+    stream = model.stream(250, gain=gain)
+    for _ in range(2):
+        streamed = [event for block in [signal[0], *np.array_split(signal[1:], 97)] for event in stream.process(block)]
+        assert streamed + list(stream.flush()) == list(model.run(signal, 250, gain=gain))
+
+
+def test_lost_samples_are_unreadable(model, ecg):
+    signal = ecg[0].millivolts()
+    signal[20 * 250 : 30 * 250] = np.nan
+    assert 9 < model.run(signal, 250).unreadable_s < 16
+
+
+def test_no_samples_give_no_beats(model):
+    summary = model.run([], 250).summary()
+    assert (summary["beats"], summary["heart_rate_bpm"]) == (0, None)
+
+
+@pytest.mark.parametrize(
+    ("signal", "fs", "complaint"),
+    [(np.zeros((9, 2)), 250, "one channel"), ([0], 50, "100 to 2,000"), (["a"], 250, "real")],
+)
+def test_bad_signals_are_refused(model, signal, fs, complaint):
+    with pytest.raises(beatforge.InputError, match=complaint):
+        model.run(signal, fs)
+
+
+def test_events_read_as_rows_and_as_columns():
+    rows = [(100, Kind.QRS, 0, 0), (100, Kind.BEAT, 2, 0), (150, Kind.BEAT, 0, 500)]
+    rows += [(at, kind, UNREADABLE, 0) for at, kind in ((200, 2), (300, 3), (900, 2))]
+    events = beatforge.Events(np.array(rows, EVENT), fs=100, length=1000)
+    assert events[0] == (100, 1.0, "qrs", "", 0)
+    assert events.beats[-1] == beatforge.Event(sample=150, time_s=1.5, kind="beat", label="N", rr_ms=500)
+    assert events.beats["label"].tolist() == ["V", "N"]
+    assert events.episodes("UNREADABLE").tolist() == [[200, 300], [900, 1000]]
+    assert events.summary() == {
+        "seconds": 10,
+        "beats": 2,
+        "classes": {"N": 1, "S": 0, "V": 1, "F": 0, "Q": 0},
+        "heart_rate_bpm": 120,
+        "unreadable_s": 2,
+    }
+
+
+def test_a_saved_model_is_the_same_model_and_shares_its_libraries(model, tmp_path):
+    model.save(tmp_path / "copy.json")
+    copy = beatforge.load(tmp_path / "copy.json")
+    assert copy == model != beatforge.load("svm")
+    assert copy.library(250, 200) is model.library(250, 200)
