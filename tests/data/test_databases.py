@@ -32,9 +32,9 @@ def test_an_unknown_name_lists_the_known(spec, cure):
 
 def test_paths_without_records_are_refused(tmp_path):
     (tmp_path / "notes.txt").touch()
-    for path in tmp_path, tmp_path / "notes.txt":
-        with pytest.raises(InputError, match=r"\.hea"):
-            resolve(path)
+    for path, cure in (tmp_path, r"\.hea"), (tmp_path / "notes.txt", "empty"):
+        with pytest.raises(InputError, match=cure):
+            resolve(path)[0].recording()
 
 
 def test_folders_and_files_give_each_record_once(tmp_path, write_record, write_labels):

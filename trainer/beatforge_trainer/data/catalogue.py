@@ -179,7 +179,7 @@ DATABASES = {
         Database(
             "chf2db",
             "Congestive Heart Failure RR Interval Database",
-            "Goldsmith et al.",
+            "Goldsmith",
             _CHF2DB,
             {"train": _CHF2DB[::2], "test": _CHF2DB[1::2]},
             annotators=("ecg",),

@@ -6,9 +6,13 @@ from pathlib import Path
 
 from ..reference.errors import InputError
 from .catalogue import DATABASES, Database, Records
+from .channels import Channel
 from .download import download
-from .sources import Source, SyntheticSource, WfdbSource
-from .wfdb_files import header_path, segment_headers
+from .folders import file_source, folder_sources
+from .formats import Options
+from .own_data import OwnData
+from .sources import FileSource, Source, SyntheticSource, WfdbSource
+from .wfdb_files import header_path
 
 Spec = str | os.PathLike[str]
 
@@ -16,16 +20,33 @@ _SYNTHETIC = ("1", "2", "3", "4")
 _SYNTHETIC_SUBSETS = {"train": tuple(str(seed) for seed in range(101, 113))}
 
 
-def resolve(specs: Spec | Iterable[Spec]) -> list[Source]:
-    """The records that the specs name, in order and each once. Every one of them exists, or this raises."""
+def resolve(
+    specs: Spec | OwnData | Iterable[Spec | OwnData],
+    channel: Channel = None,
+    *,
+    fs: float | None = None,
+    unit: str | None = None,
+    gain: float | None = None,
+) -> list[Source]:
+    """The records that the specs name, in order and each once. Every one of them exists, or this raises.
+
+    The options are those of `read_recording`, and apply to the files and folders among the specs.
+    """
+    options = Options(channel, fs, unit, gain)
     sources: dict[object, Source] = {}
-    for spec in [specs] if isinstance(specs, str | os.PathLike) else specs:
-        for source in _resolve_one(spec):
-            sources.setdefault(source.header.resolve() if isinstance(source, WfdbSource) else source, source)
+    for spec in [specs] if isinstance(specs, str | os.PathLike | OwnData) else specs:
+        for source in spec.sources() if isinstance(spec, OwnData) else _resolve_one(spec, options):
+            sources.setdefault(_identity(source), source)
     return list(sources.values())
 
 
-def _resolve_one(spec: Spec) -> Iterable[Source]:
+def _identity(source: Source) -> object:
+    if isinstance(source, FileSource):
+        return source.path.resolve()
+    return source.header.resolve() if isinstance(source, WfdbSource) else source
+
+
+def _resolve_one(spec: Spec, options: Options) -> Iterable[Source]:
     name, _, part = spec.partition(":") if isinstance(spec, str) else ("", "", "")
     if name == "synthetic":
         seeds = _select(name, part, _SYNTHETIC, _SYNTHETIC_SUBSETS)
@@ -34,14 +55,12 @@ def _resolve_one(spec: Spec) -> Iterable[Source]:
         database = DATABASES[name]
         return _from_database(database, _select(name, part, database.records, database.subsets))
     if spec and Path(spec).is_dir():
-        return _from_folder(Path(spec).resolve())
-    if (header := header_path(spec)).is_file():
-        folder = header.parent.resolve()  # not the file: the others lie beside a link, not beside its target
-        return [_from_file(folder / header.name, folder)]
-    if Path(spec).is_file():
-        raise InputError(f"{spec} is not a WFDB record: give a .hea file, or a folder of them")
+        return folder_sources(Path(spec).resolve(), options, {})
+    for file in header_path(spec), Path(spec):
+        if file.is_file():
+            return [file_source(file, options)]
     raise InputError(
-        f"{os.fspath(spec)!r} is no folder, WFDB record or database: "
+        f"{os.fspath(spec)!r} is no folder, recording or database: "
         f"give a path that exists, or one of synthetic, {', '.join(DATABASES)}"
     )
 
@@ -86,16 +105,3 @@ def _local_folder(root: Path, database: Database, records: Records) -> Path:
             f"copy them there, {subsets}or unset BEATFORGE_DATA to download them"
         )
     return folder
-
-
-def _from_folder(folder: Path) -> list[Source]:
-    headers = sorted(header for header in folder.rglob("*.hea") if not header.name.startswith("."))
-    if not headers:
-        raise InputError(f"{folder} holds no WFDB records: give a folder with .hea files")
-    segments = {segment for header in headers for segment in segment_headers(header)}
-    return [_from_file(header, folder) for header in headers if header not in segments]
-
-
-def _from_file(header: Path, folder: Path) -> Source:
-    name = header.with_suffix("").relative_to(folder.parent).as_posix()
-    return WfdbSource(name, name, "", header)

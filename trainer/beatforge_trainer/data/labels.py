@@ -15,6 +15,11 @@ LABELLINGS = {
     "de-chazal": {"N": "NLRBej", "S": "AaJSn", "V": "VEr", "F": "F", "Q": "Q/f?"},
 }
 """The symbols of each class. Papers after de Chazal (2004) count atrial and nodal escape beats as normal."""
+BEAT_SYMBOLS = tuple("".join(LABELLINGS["ec57"].values()))
+OTHER_SYMBOLS = tuple("[]!x()ptu`'^|~+sT*D=\"@")
+"""WFDB's marks that are not beats."""
+IGNORE = "ignore"
+"""What a label map says of a label that marks no beat."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,13 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..reference.errors import InputError
 from ..reference.events import INVALID
-
-MILLIVOLT_GAIN = 1000.0
-"""Counts per mV for every float signal, so that one compiled library serves them all. 24 bits then span 16 V."""
-
-_INT16 = np.iinfo(np.int16)
-_WIDE_LIMIT = 2**23
-"""The largest magnitude that a 24-bit library takes."""
+from .scale import Scale, are_whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +42,11 @@ class Recording:
     @classmethod
     def from_millivolts(cls, millivolts: ArrayLike, fs: float, name: str = "signal", channel: str = "ECG") -> Self:
         """Digitises a signal to the microvolt. NaN and infinity are lost samples."""
-        counts = np.multiply(_one_channel(millivolts), MILLIVOLT_GAIN, dtype=np.float64)
-        np.rint(counts, out=counts)
-        return cls(name, _fit_24_bits(counts), float(fs), MILLIVOLT_GAIN, channel, 24)
+        values = np.asarray(_one_channel(millivolts), np.float64)
+        present = values[np.isfinite(values)]
+        peak = max(-present.min(initial=0), present.max(initial=0))
+        scale = Scale.for_voltages(peak, float(np.median(present, overwrite_input=True)) if peak else 0, 1)
+        return cls(name, scale.counts(values), float(fs), scale.gain, channel, scale.adc_bits)
 
     @classmethod
     def from_counts(cls, counts: ArrayLike, fs: float, gain: float, name: str = "signal", channel: str = "ECG") -> Self:
@@ -58,21 +54,13 @@ class Recording:
 
         So is -32768 among counts that all fit 16 bits, because the C reads it that way.
         """
-        values = _one_channel(counts)
-        lost = (values == np.int64(INVALID)) | ~np.isfinite(values)
-        present = values[~lost] if lost.any() else values
-        if values.dtype.kind == "f" and (present != np.rint(present)).any():
+        values = _one_channel(counts).astype(np.float64)
+        values[(values == INVALID) | np.isinf(values)] = np.nan
+        if not are_whole(values):
             raise InputError(f"{name} has fractions, so it is not in ADC counts: give it as millivolts")
-        low, high = (int(present.min()), int(present.max())) if len(present) else (0, 0)
-        adc_bits = 16 if _INT16.min <= low and high <= _INT16.max else 24
-        if adc_bits == 16:
-            lost |= values == np.int32(_INT16.min)
-        elif max(-low, high) > _WIDE_LIMIT:
-            # An unsigned or 32-bit converter: centre it, and drop only the low bits that its swing leaves no room for.
-            divisor = 1 << max(0, (high - low).bit_length() - 24)
-            values, gain = np.rint((values.astype(np.float64) - (low + high) // 2) / divisor), gain / divisor
-        marked = np.where(lost, np.int32(INVALID), values).astype(np.int32, copy=False)
-        return cls(name, marked, float(fs), float(gain), channel, adc_bits)
+        low, high = (0, 0) if np.isnan(values).all() else (float(np.nanmin(values)), float(np.nanmax(values)))
+        scale = Scale.for_counts(low, high, float(gain))
+        return cls(name, scale.counts(values), float(fs), scale.gain, channel, scale.adc_bits)
 
 
 def _one_channel(signal: ArrayLike) -> NDArray[Any]:
@@ -86,15 +74,3 @@ def _one_channel(signal: ArrayLike) -> NDArray[Any]:
     if values.ndim != 1:
         raise InputError(f"a signal must be one channel, but its shape is {values.shape}: pick one, as in x[:, 0]")
     return values
-
-
-def _fit_24_bits(counts: NDArray[np.float64]) -> NDArray[np.int32]:
-    """Removes an offset that would not fit, and rails what is still beyond. Overwrites `counts`."""
-    if counts.min(initial=0) >= -_WIDE_LIMIT and counts.max(initial=0) <= _WIDE_LIMIT:  # NaN fails both
-        return counts.astype(np.int32)
-    present = np.isfinite(counts)
-    if np.abs(counts).max(initial=0, where=present) > _WIDE_LIMIT:
-        counts -= np.rint(np.median(counts[present]))  # the median, so that one wild sample cannot rail the rest
-        counts.clip(-_WIDE_LIMIT, _WIDE_LIMIT, out=counts)
-    counts[~present] = INVALID
-    return counts.astype(np.int32)

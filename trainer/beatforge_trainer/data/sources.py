@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..reference.errors import InputError
+from .beat_table import read_beat_table
 from .channels import Channel, choose_channel
-from .labels import Annotations
+from .formats import Options, RecordingStream, open_recording
+from .labels import BEAT_SYMBOLS, IGNORE, OTHER_SYMBOLS, Annotations
 from .recording import Recording
 from .synthetic import synthesize
-from .wfdb_files import read_recording, read_reference
+from .wfdb_files import read_annotations, read_reference
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,11 @@ class Source(ABC):
     def is_annotated(self) -> bool:
         return True
 
+    @property
+    def ecg_channels(self) -> tuple[int, ...]:
+        """The channels that hold ECG, as `recording` takes them. The first is its default."""
+        return (0,)
+
     def digest(self) -> str:
         """SHA-256 of the first ECG channel's counts: the same under any name, folder or storage format."""
         return _sha256(self.recording().counts)
@@ -43,6 +50,8 @@ class Source(ABC):
 
 @dataclass(frozen=True)
 class WfdbSource(Source):
+    """A record of a named database."""
+
     header: Path
     annotators: tuple[str, ...] = ("atr",)
     has_signals: bool = True
@@ -50,7 +59,7 @@ class WfdbSource(Source):
     def recording(self, channel: Channel = None) -> Recording:
         if not self.has_signals:
             raise InputError(f"{self.name} is used for its beat times only: choose a database with signals, as mitdb")
-        return replace(read_recording(self.header, channel), name=self.name)
+        return replace(open_recording(self.header, channel).read(), name=self.name)
 
     def annotations(self) -> Annotations:
         return read_reference(self.header, self.annotators)
@@ -59,8 +68,74 @@ class WfdbSource(Source):
     def is_annotated(self) -> bool:
         return all(self.header.with_suffix(f".{annotator}").is_file() for annotator in self.annotators)
 
+    @property
+    def ecg_channels(self) -> tuple[int, ...]:
+        return open_recording(self.header).ecg_channels if self.has_signals else ()
+
     def digest(self) -> str:
         return super().digest() if self.has_signals else _sha256(self.annotations().samples)
+
+
+@dataclass(frozen=True)
+class FileSource(Source):
+    """A recording of the user's, in any format."""
+
+    path: Path
+    label_file: Path | None
+    options: Options
+    label_map: tuple[tuple[str, str], ...]
+
+    def recording(self, channel: Channel = None) -> Recording:
+        return replace(self._open(channel).read(), name=self.name)
+
+    def annotations(self) -> Annotations:
+        return self.translate(self.written_annotations())
+
+    @property
+    def is_annotated(self) -> bool:
+        return self.label_file is not None
+
+    @property
+    def ecg_channels(self) -> tuple[int, ...]:
+        """Only the chosen one, where there is a choice."""
+        stream = self._open()
+        return stream.ecg_channels if self.options.channel is None else (stream.channel_number,)
+
+    def written_annotations(self) -> Annotations:
+        """With the labels as the file has them."""
+        if self.label_file is None:
+            raise InputError(
+                f"{self.path.with_suffix('.atr')} is missing: put the labels there, "
+                f"or a table of time_s and label in {self.path.stem}.beats.csv"
+            )
+        stream = self._open()
+        assert stream.length is not None
+        if self.label_file.suffix.lower() != ".atr":
+            return read_beat_table(self.label_file, stream.fs, stream.length)
+        if self.path.suffix != ".hea":
+            return replace(read_annotations(self.label_file, stream.fs), length=stream.length)
+        labels = read_reference(self.path, [self.label_file.suffix[1:]])
+        # Another rate for the record is another rate for its labels: they stay on their samples.
+        return replace(labels, fs=stream.fs) if self.options.fs else labels
+
+    def translate(self, written: Annotations) -> Annotations:
+        """Applies the label map. Every label must then be a WFDB symbol."""
+        label_map = dict(self.label_map)
+        symbols = np.array([label_map.get(label, label) for label in written.symbols.tolist()], str)
+        # A WFDB file may hold codes without a symbol. In a table, an empty label is a beat that nobody classed.
+        blank = ("",) if self.label_file and self.label_file.suffix.lower() == ".atr" else ()
+        if unknown := sorted(set(symbols.tolist()) - {*BEAT_SYMBOLS, *OTHER_SYMBOLS, IGNORE, *blank}):
+            raise InputError(
+                f"{self.label_file} has the unknown labels {', '.join(map(repr, unknown[:12]))}: "
+                f"map each to N, S, V, F, Q or {IGNORE} under the recipe's `labels`, or use WFDB's symbols"
+            )
+        kept = symbols != IGNORE
+        return replace(written, samples=written.samples[kept], symbols=symbols[kept], notes=written.notes[kept])
+
+    def _open(self, channel: Channel = None) -> RecordingStream:
+        options = self.options
+        channel = options.channel if channel is None else channel
+        return open_recording(self.path, channel, fs=options.fs, unit=options.unit, gain=options.gain)
 
 
 @dataclass(frozen=True)

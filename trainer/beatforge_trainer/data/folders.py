@@ -1,0 +1,82 @@
+"""Finds the recordings in a folder, and the labels beside each."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..reference.errors import InputError
+from .formats import Options
+from .sources import FileSource
+from .wfdb_files import segment_headers
+
+_BINARY = (".hea", ".edf", ".bdf", ".npy")
+_TEXT = (".csv", ".tsv", ".txt", ".log")
+_TABLE = re.compile(r"(?P<record>.+)[._-](beats|labels|annotations|ann)\.(csv|tsv|txt)", re.IGNORECASE)
+_PAPERWORK = re.compile(r"readme|licen[cs]e|notes|patients|records|annotators|sha\d+sums|changelog", re.IGNORECASE)
+
+
+def folder_sources(folder: Path, options: Options, label_map: Mapping[str, str]) -> list[FileSource]:
+    """Every recording in the folder or below it."""
+    files = sorted(
+        file
+        for file in folder.rglob("*")
+        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    )
+    segments = {segment for file in files if file.suffix == ".hea" for segment in segment_headers(file)}
+    binary = [file for file in files if file.suffix.lower() in _BINARY and file not in segments]
+    labels = _LabelFiles(files)
+    taken = {labels.of(file) for file in binary}
+    text = [
+        file
+        for file in files
+        if file.suffix.lower() in _TEXT
+        and file not in taken
+        and not (_TABLE.fullmatch(file.name) or _PAPERWORK.fullmatch(file.stem))
+        and (labels.of(file) or not binary)  # beside WFDB or EDF, text without labels is more likely a note
+    ]
+    if not binary and not text:
+        raise InputError(f"{folder} holds no recordings: give a folder with {', '.join(_BINARY + _TEXT)} files")
+    sources: dict[str, FileSource] = {}
+    for file in sorted(binary + text):
+        source = _source(file, labels.of(file), folder, options, label_map)
+        if (twin := sources.setdefault(source.name, source)) is not source:
+            raise InputError(
+                f"{twin.path} and {file} would both be the record {source.name}: "
+                f"rename one, and call a table of beats {file.stem}.beats.csv"
+            )
+    return list(sources.values())
+
+
+def file_source(file: Path, options: Options) -> FileSource:
+    folder = file.parent.resolve()  # not the file: the others lie beside a link, not beside its target
+    file = folder / file.name
+    return _source(file, _LabelFiles(sorted(folder.iterdir())).of(file), folder, options, {})
+
+
+def _source(
+    file: Path, labels: Path | None, folder: Path, options: Options, label_map: Mapping[str, str]
+) -> FileSource:
+    name = file.with_suffix("").relative_to(folder.parent).as_posix()
+    return FileSource(name, name, "", file, labels, options, tuple(label_map.items()))
+
+
+class _LabelFiles:
+    def __init__(self, files: list[Path]) -> None:
+        self._by_record: dict[Path, list[Path]] = {}
+        for file in files:
+            if table := _TABLE.fullmatch(file.name):
+                self._by_record.setdefault(file.with_name(table["record"]), []).append(file)
+            elif file.suffix.lower() in (".atr", ".csv"):
+                self._by_record.setdefault(file.with_suffix(""), []).append(file)
+
+    def of(self, recording: Path) -> Path | None:
+        """`NAME.atr`, else a table such as `NAME.beats.csv`, else `NAME.csv` beside a recording that is not text."""
+        found = [
+            *self._by_record.get(recording.with_suffix(""), ()),
+            *self._by_record.get(recording, ()),  # WFDB's tools name the labels of r.edf as r.edf.atr
+        ]
+        if recording.suffix.lower() not in _BINARY:
+            found = [file for file in found if file.suffix.lower() == ".atr" or _TABLE.fullmatch(file.name)]
+        return min(
+            found, key=lambda file: (file.suffix.lower() != ".atr", not _TABLE.fullmatch(file.name)), default=None
+        )

@@ -1,0 +1,115 @@
+"""A recording whose facts are known and whose samples come a chunk at a time."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from ...reference.errors import InputError
+from ..channels import UNITS_PER_MILLIVOLT
+from ..recording import Recording
+from ..scale import Counts, Scale
+from .track import Options, Track
+
+LONGEST_IN_MEMORY = 200_000_000
+"""In samples: 800 MB, or 55 hours at 1 kHz."""
+
+
+@dataclass(frozen=True, eq=False)
+class RecordingStream:
+    """Make one with `open_recording` or `open_live`."""
+
+    name: str
+    fs: float
+    gain: float
+    """Counts per millivolt."""
+    channel: str
+    channel_number: int
+    adc_bits: int
+    length: int | None
+    """In samples, lost ones included. None for a live stream."""
+    ecg_channels: tuple[int, ...]
+    """The numbers of all the channels that hold ECG."""
+    origins: Mapping[str, str]
+    """Where `fs`, `gain` and `channel` were each taken from, in a few words."""
+    chunks: Callable[[], Iterator[Counts]] = field(repr=False)
+    """The counts, with `INVALID` for a lost sample. Each call on a file starts again."""
+
+    @classmethod
+    def from_track(cls, track: Track, options: Options, name: str, file: object) -> Self:
+        if track.length == 0:
+            raise InputError(f"{file} holds no samples: give a recording")
+        fs = options.fs or track.fs
+        per_millivolt, scale_origin = _per_millivolt(track, options)
+        needs = []
+        if not fs:
+            needs.append("its sampling rate: give --fs HZ")
+        if not per_millivolt:
+            stated = f" in V, mV or uV (channel {track.channel} is in {track.unit})" if track.unit else ""
+            needs.append(f"its scale{stated}: give --gain COUNTS_PER_MV for ADC counts, or --unit V, mV or uV")
+        if not (fs and per_millivolt):
+            raise InputError(f"{file} does not state {'; nor '.join(needs)}")
+
+        seen = track.survey
+        if seen.whole and per_millivolt >= 1:
+            scale = Scale.for_counts(seen.low, seen.high, per_millivolt)
+        else:
+            scale = Scale.for_voltages(max(-seen.low, seen.high), seen.median, per_millivolt)
+        overruled = f", in place of {track.fs:g} Hz from {track.fs_origin}" if track.fs and track.fs != fs else ""
+        origins = {
+            "fs": f"--fs{overruled}" if options.fs else track.fs_origin,
+            "gain": scale_origin,
+            "channel": "the first ECG channel" if options.channel is None else "--channel",
+        }
+
+        def chunks() -> Iterator[Counts]:
+            return (scale.counts(block) for block in track.blocks() if len(block))
+
+        return cls(
+            name,
+            float(fs),
+            scale.gain,
+            track.channel,
+            track.channel_number,
+            scale.adc_bits,
+            track.length,
+            track.ecg_channels,
+            origins,
+            chunks,
+        )
+
+    def describe(self) -> str:
+        """One line that says what was taken, and from where."""
+        return (
+            f"channel {self.channel} ({self.origins['channel']}), {self.fs:g} Hz (from {self.origins['fs']}), "
+            f"{self.gain:g} counts/mV (from {self.origins['gain']})"
+        )
+
+    def read(self) -> Recording:
+        """All of it at once."""
+        if self.length is None:
+            counts = np.concatenate([np.empty(0, np.int32), *self.chunks()])
+        elif self.length > LONGEST_IN_MEMORY:
+            raise InputError(
+                f"{self.name} spans {self.length:,} samples, and the limit for reading it whole is "
+                f"{LONGEST_IN_MEMORY:,}: split it, or take it in chunks from open_recording"
+            )
+        else:
+            counts, done = np.empty(self.length, np.int32), 0
+            for chunk in self.chunks():
+                counts[done : done + len(chunk)] = chunk
+                done += len(chunk)
+            counts = counts[:done]
+        return Recording(self.name, counts, self.fs, self.gain, self.channel, self.adc_bits)
+
+
+def _per_millivolt(track: Track, options: Options) -> tuple[float | None, str]:
+    """How many of the file's numbers make a millivolt, and who says so."""
+    if options.gain:
+        return float(options.gain), "--gain"
+    unit = options.unit or track.unit
+    if unit.casefold() not in UNITS_PER_MILLIVOLT:
+        return None, ""
+    origin = f"--unit {unit}" if options.unit else f"{unit} in {track.scale_origin}"
+    return track.per_unit * UNITS_PER_MILLIVOLT[unit.casefold()], origin

@@ -1,0 +1,82 @@
+"""A folder of the user's own labelled recordings, as a recipe names it."""
+
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, PositiveFloat, field_validator
+
+from ..reference.errors import InputError
+from .folders import folder_sources
+from .formats import Options
+from .labels import BEAT_SYMBOLS, IGNORE
+from .sources import FileSource, Source
+
+
+class OwnData(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    folder: Path
+    fs: PositiveFloat | None = None
+    unit: str | None = None
+    gain: PositiveFloat | None = None
+    channel: int | str | None = None
+    labels: dict[str, str] = {}
+    """From the files' labels to a class, a WFDB beat symbol or `ignore`."""
+    patients: dict[str, str] = {}
+    """From a record's path in the folder, without extension and perhaps with wildcards, to its patient."""
+
+    @field_validator("labels")
+    @classmethod
+    def _lead_to_symbols(cls, labels: dict[str, str]) -> dict[str, str]:
+        for label, symbol in labels.items():
+            if symbol not in (*BEAT_SYMBOLS, IGNORE):
+                raise ValueError(
+                    f"{label!r} is mapped to {symbol!r}: use N, S, V, F, Q, a WFDB beat symbol or {IGNORE}"
+                )
+        return labels
+
+    def sources(self, base: Path = Path()) -> list[Source]:
+        """Every recording, with its labels checked. A relative folder starts at `base`, such as the recipe's own."""
+        folder = (base / self.folder.expanduser()).resolve()
+        if not folder.is_dir():
+            raise InputError(f"{folder} is no folder: give the one that holds the recordings")
+        sources = folder_sources(folder, Options(self.channel, self.fs, self.unit, self.gain), self.labels)
+        written: set[str] = set()
+        for source in sources:
+            annotations = source.written_annotations()
+            source.translate(annotations)
+            written.update(annotations.symbols.tolist())
+        if unused := sorted(set(self.labels) - written):
+            raise InputError(
+                f"no beat in {folder} is labelled {_listed(unused)}: correct the label map, "
+                f"as the labels there are {_listed(sorted(written))}"
+            )
+        return self._with_patients(sources, folder)
+
+    def _with_patients(self, sources: list[FileSource], folder: Path) -> list[Source]:
+        records = {source.name.removeprefix(f"{folder.name}/"): source for source in sources}
+        patients: dict[str, str] = {}
+        for pattern, patient in self.patients.items():
+            matches = [
+                record
+                for record, source in records.items()
+                if pattern in (record, record + source.path.suffix) or fnmatchcase(record, pattern)
+            ]
+            if not matches:
+                raise InputError(
+                    f"{pattern!r} in the patient map is no record of {folder}: use {_listed(list(records))}"
+                )
+            for record in matches:
+                if patients.setdefault(record, patient) != patient:
+                    raise InputError(f"the patient map gives {record} to two patients: correct {pattern!r}")
+        # A patient goes by their first record, so that a name in the map reaches no model or report.
+        first: dict[str, str] = {}
+        return [
+            replace(source, patient=first.setdefault(patients[record], source.name)) if record in patients else source
+            for record, source in records.items()
+        ]
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")
