@@ -44,14 +44,15 @@ class Machine:
         files = {**library_files, **c_files("driver.c", "port.h", f"ports/{self.port}")}
         settings = {"LONGEST_BLOCK": self.longest_block, "BUFFER_WORDS": self.buffer_words}
         settings["REPORT_EVENTS"] = int(report_events)
-        return self._link(files, "main", *(f"-D{name}={value}" for name, value in settings.items()))
+        return self.link(files, "main", *(f"-D{name}={value}" for name, value in settings.items()))
 
     def link_alone(self, library_files: Mapping[str, str], functions: Sequence[str]) -> Path:
         """An image of these functions and what they need, with no driver or start-up code. It is only for weighing."""
         keep = [f"-Wl,-u,{function}" for function in functions]
-        return self._link(library_files, functions[0], *keep, *(() if self.compiler.is_zig else ("-nostartfiles",)))
+        return self.link(library_files, functions[0], *keep, *(() if self.compiler.is_zig else ("-nostartfiles",)))
 
-    def _link(self, files: Mapping[str, str], entry: str, *flags: str) -> Path:
+    def link(self, files: Mapping[str, str], entry: str, *flags: str) -> Path:
+        """A program from these files (text by path), which starts at the function `entry`."""
         if self.target is None:
             return self.compiler.build(files, (*self.flags, *flags), ".exe" if sys.platform == "win32" else "")
         flags = (*self.flags, *flags, "-Wl,--gc-sections")

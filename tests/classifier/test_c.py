@@ -8,7 +8,7 @@ import pytest
 
 from beatforge_codegen.environment import initialisers, render
 from beatforge_codegen.kernels import render_classifiers
-from beatforge_codegen.kernels.dense import padded
+from beatforge_codegen.kernels.step import padded
 from beatforge_codegen.targets import TARGETS
 from beatforge_host_sim.harness import c_files
 from beatforge_host_sim.machines import machine_for
@@ -81,7 +81,7 @@ def cases(seed):
 def run(target, source, *flags):
     try:
         machine = machine_for(target)
-        program = machine._link({"cases.c": source, **c_files("port.h", f"ports/{machine.port}")}, "main", *flags)
+        program = machine.link({"cases.c": source, **c_files("port.h", f"ports/{machine.port}")}, "main", *flags)
         return np.frombuffer(machine.run(program, b""), "<i4").tolist()
     except MissingToolError as error:
         pytest.skip(str(error))

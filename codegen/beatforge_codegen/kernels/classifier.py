@@ -1,34 +1,27 @@
 """Chains a classifier's ops into a C function."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from beatforge_trainer.reference.classifier import Classifier
+from beatforge_trainer.reference.ops import Mix, Op
+from beatforge_trainer.reference.ops.mix import WEIGHT_BITS
 
 from ..environment import render
-from .dense import DenseStep, padded, plan_dense
+from .conv1d import plan_conv1d
+from .dense import plan_dense
+from .simple import plan_lookup, plan_neighbours, plan_radial, plan_scale, plan_softmax
+from .step import Place, Step, function_step, padded
+from .trees import plan_trees
 
-PLANNERS = {"dense": plan_dense}
+KERNELS_BANNER = "/* ==== kernels: the loops that the classifiers share ==== */"
 
 
-def render_classifiers(classifiers: Mapping[str, Classifier], prefix: str) -> str:
+def render_classifiers(classifiers: Mapping[str, Classifier], prefix: str, *, speed: bool = False) -> str:
     """A section with the kernels that these classifiers use, then a section for each. Names are C identifiers."""
-    plans = {name: _plan(name, classifier) for name, classifier in classifiers.items()}
-    kernels = sorted({step.kernel for steps in plans.values() for step in steps})
-    sections = [render("ops/kernels.c.j2", prefix, kernels=kernels)]
-    for name, steps in plans.items():
-        vectors = ["features", *(f"layer{number}" for number in range(1, len(steps))), "scores"]
-        sections.append(
-            render(
-                "classifier.c.j2",
-                prefix,
-                name=name,
-                NAME=name.upper(),
-                classifier=classifiers[name],
-                vector_length=padded(classifiers[name].inputs),
-                calls=list(zip(steps, vectors[:-1], vectors[1:], strict=True)),
-            )
-        )
-    return "\n".join(sections)
+    plans = {name: plan_classifier(name, classifier, speed) for name, classifier in classifiers.items()}
+    return render_plans(classifiers, plans, prefix)
 
 
 def render_classifier(name: str, classifier: Classifier, prefix: str) -> str:
@@ -36,6 +29,60 @@ def render_classifier(name: str, classifier: Classifier, prefix: str) -> str:
     return render_classifiers({name: classifier}, prefix)
 
 
-def _plan(name: str, classifier: Classifier) -> list[DenseStep]:
-    ops = classifier.ops
-    return [PLANNERS[op.op](f"{name}_layer{number}", op, number == len(ops)) for number, op in enumerate(ops, 1)]
+def plan_classifier(name: str, classifier: Classifier, speed: bool) -> Step:
+    """The function `name_scores`."""
+    return _plan_chain(classifier.ops, Place(name, speed=speed), f"{name}_scores")
+
+
+def render_plans(classifiers: Mapping[str, Classifier], plans: Mapping[str, Step], prefix: str) -> str:
+    sections = ["\n\n".join([KERNELS_BANNER, *_kernels(plans.values())]) + "\n"]
+    for name, classifier in classifiers.items():
+        context = {"name": name, "NAME": name.upper(), "vector_length": padded(classifier.inputs)}
+        sections.append(render("classifier.c.j2", prefix, classifier=classifier, chain=plans[name], **context))
+    return "\n".join(sections)
+
+
+def _plan_chain(ops: Sequence[Op], place: Place, function: str) -> Step:
+    steps = [
+        PLANNERS[op.op](op, Place(f"{place.name}_layer{number}", number == len(ops), place.speed))
+        for number, op in enumerate(ops, 1)
+    ]
+    vectors = ["inputs", *(f"layer{number}" for number in range(1, len(steps))), "outputs"]
+    calls = list(zip(steps, vectors[:-1], vectors[1:], strict=True))
+    chain = function_step("chain", Place(function), steps[-1].written, calls=calls, padded=padded)
+    return _joined(chain, steps)
+
+
+def _plan_mix(op: Mix, place: Place) -> Step:
+    chains = {f"{place.name}_member{number}": member for number, member in enumerate(op.members, 1)}
+    members = list(chains)
+    if op.gate:
+        chains[f"{place.name}_gate"] = op.gate
+    steps = [_plan_chain(chain, replace(place, name=name), name) for name, chain in chains.items()]
+    return _joined(function_step("mix", place, op.outputs, op=op, members=members, bits=WEIGHT_BITS), steps)
+
+
+def _joined(caller: Step, callees: Sequence[Step]) -> Step:
+    return replace(
+        caller,
+        definitions="\n\n".join(step.definitions for step in (*callees, caller) if step.definitions),
+        kernels=_kernels(callees),
+        needs_products=any(step.needs_products for step in callees),
+    )
+
+
+def _kernels(steps: Iterable[Step]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(kernel for step in steps for kernel in step.kernels))
+
+
+PLANNERS: dict[str, Callable[[Any, Place], Step]] = {
+    "conv1d": plan_conv1d,
+    "dense": plan_dense,
+    "lookup": plan_lookup,
+    "mix": _plan_mix,
+    "neighbours": plan_neighbours,
+    "radial": plan_radial,
+    "scale": plan_scale,
+    "softmax": plan_softmax,
+    "trees": plan_trees,
+}

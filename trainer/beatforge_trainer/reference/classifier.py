@@ -8,11 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from .arithmetic import Ints
 from .errors import InputError
-from .ops import Op, Span
-from .ops.base import LONGEST_VECTOR
+from .ops import Chain, Span
+from .ops.base import SCORE_ONE, Length, apply_chain, chain_outputs, chain_span
 
-SCORE_ONE = 256
-"""A score of this much is a logit of 1."""
+__all__ = ["SCORE_ONE", "Classifier", "Label"]
 
 Label = Annotated[str, Field(pattern=r"^[A-Za-z0-9_+-]{1,32}$")]
 """Safe inside a C string or comment."""
@@ -23,19 +22,15 @@ class Classifier(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    inputs: Annotated[int, Field(strict=True, ge=1, le=LONGEST_VECTOR)]
+    inputs: Length
     labels: Annotated[tuple[Label, ...], Field(min_length=2, max_length=255)]
-    ops: Annotated[tuple[Op, ...], Field(min_length=1, max_length=32)]
+    ops: Chain
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
         if len(set(self.labels)) != len(self.labels):
             raise ValueError(f"the labels {', '.join(self.labels)} are not all different")
-        length = self.inputs
-        for number, op in enumerate(self.ops, 1):
-            if op.inputs != length:
-                raise ValueError(f"op {number} takes {op.inputs} values but is given {length}")
-            length = op.outputs
+        length = chain_outputs(self.ops, self.inputs)
         if length != self.outputs:
             raise ValueError(f"{len(self.labels)} labels need {self.outputs} scores, not {length}")
         return self
@@ -50,10 +45,7 @@ class Classifier(BaseModel):
         values: Ints = np.asarray(features)
         if values.dtype.kind not in "iu" or values.shape[-1:] != (self.inputs,):
             raise InputError(f"expected rows of {self.inputs} integers, not {values.dtype} of shape {values.shape}")
-        values = values.astype(np.int64, copy=False)
-        for op in self.ops:
-            values = op.apply(values)
-        return values
+        return apply_chain(self.ops, values.astype(np.int64, copy=False))
 
     def predict(self, features: ArrayLike) -> Ints:
         """Indices into `labels`. The first label wins a tie."""
@@ -62,10 +54,7 @@ class Classifier(BaseModel):
 
     def check_ranges(self, feature_limit: int) -> None:
         """Refuses a classifier whose C could overflow on features within plus or minus `feature_limit`."""
-        limits = np.full(self.inputs, feature_limit, np.int64)
-        span = Span(-limits, limits)
-        for number, op in enumerate(self.ops, 1):
-            try:
-                span = op.span(span)
-            except OverflowError as error:
-                raise InputError(f"op {number} ({op.op}) could overflow: {error}. Train the model again") from error
+        try:
+            chain_span(self.ops, Span.uniform(self.inputs, -feature_limit, feature_limit))
+        except OverflowError as error:
+            raise InputError(f"{error}. Train the model again") from error

@@ -8,12 +8,10 @@ import numpy as np
 from pydantic import Field, StrictBool, model_validator
 
 from ..arithmetic import Ints
-from .base import ACTIVATION_LIMIT, LONGEST_VECTOR, SUM_LIMIT, BaseOp, Int16, Int32, Span
+from .base import ACTIVATION_LIMIT, LONGEST_VECTOR, BaseOp, Int32, Row, Shift, Span, require_32_bits
 
 NARROW_LIMIT = 127
 """A layer with no larger weight than this takes a byte for each."""
-
-Row = Annotated[tuple[Int16, ...], Field(min_length=1, max_length=LONGEST_VECTOR)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +36,7 @@ class Dense(BaseOp):
     weights: Annotated[tuple[Row, ...], Field(min_length=1, max_length=LONGEST_VECTOR)]
     """A row for each output."""
     bias: tuple[Int32, ...]
-    shift: Annotated[int, Field(strict=True, ge=0, le=30)]
+    shift: Shift
     relu: StrictBool = False
 
     @model_validator(mode="after")
@@ -70,9 +68,7 @@ class Dense(BaseOp):
         # Magnitudes bound every partial sum, in whichever order a target adds the products. One target stores 8-bit
         # weights raised by 128 and takes the excess off first, so there each counts as 128.
         magnitudes = np.abs(columns) if self.weight_bits == 16 else np.full_like(columns, NARROW_LIMIT + 1)
-        reach = np.abs(self._arrays.bias) + np.maximum(-inputs.low, inputs.high) @ magnitudes
-        if reach.max() > SUM_LIMIT:
-            raise OverflowError(f"the sum of row {reach.argmax()} could reach {reach.max():,}, which is beyond 32 bits")
+        require_32_bits(np.abs(self._arrays.bias) + inputs.magnitude @ magnitudes)
         rising, falling = np.maximum(columns, 0), np.minimum(columns, 0)
         return Span(
             self._activate(inputs.low @ rising + inputs.high @ falling),
