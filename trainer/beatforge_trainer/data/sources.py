@@ -108,15 +108,15 @@ class FileSource(Source):
                 f"{self.path.with_suffix('.atr')} is missing: put the labels there, "
                 f"or a table of time_s and label in {self.path.stem}.beats.csv"
             )
+        is_wfdb = self.label_file.suffix.lower() == ".atr"
+        if is_wfdb and self.path.suffix == ".hea":  # the header is enough, so a record may come without signals
+            labels = read_reference(self.path, [self.label_file.suffix[1:]])
+            return replace(labels, fs=self.options.fs or labels.fs)  # at any rate, they stay on their samples
         stream = self._open()
         assert stream.length is not None
-        if self.label_file.suffix.lower() != ".atr":
-            return read_beat_table(self.label_file, stream.fs, stream.length)
-        if self.path.suffix != ".hea":
+        if is_wfdb:
             return replace(read_annotations(self.label_file, stream.fs), length=stream.length)
-        labels = read_reference(self.path, [self.label_file.suffix[1:]])
-        # Another rate for the record is another rate for its labels: they stay on their samples.
-        return replace(labels, fs=stream.fs) if self.options.fs else labels
+        return read_beat_table(self.label_file, stream.fs, stream.length)
 
     def translate(self, written: Annotations) -> Annotations:
         """Applies the label map. Every label must then be a WFDB symbol."""

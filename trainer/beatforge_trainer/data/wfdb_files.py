@@ -1,4 +1,4 @@
-"""Finds WFDB records and reads their labels. wfdb is imported on use: with pandas, it takes longer than any one record."""
+"""Finds WFDB records and reads their labels. wfdb is imported on use, as that takes longer than any one record."""
 
 from collections.abc import Sequence
 from os import PathLike

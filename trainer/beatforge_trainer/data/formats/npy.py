@@ -36,7 +36,7 @@ def npy_track(file: Path, options: Options) -> Track:
 
 def _mapped(file: Path) -> NDArray[Any]:
     """A row for each sample: time runs along the longer axis."""
-    array: NDArray[Any] = np.lib.format.open_memmap(file, mode="r")  # type: ignore[no-untyped-call]
+    array: NDArray[Any] = np.lib.format.open_memmap(file, mode="r")
     if array.dtype.kind not in "iuf":
         raise InputError(f"{file} does not hold plain real numbers: save the signal as an integer or float array")
     if array.size == 0:

@@ -82,7 +82,8 @@ class RecordingStream:
     def describe(self) -> str:
         """One line that says what was taken, and from where."""
         return (
-            f"channel {self.channel} ({self.origins['channel']}), {self.fs:g} Hz (from {self.origins['fs']}), "
+            f"channel {self.channel_number} ({self.channel}; {self.origins['channel']}), "
+            f"{self.fs:g} Hz (from {self.origins['fs']}), "
             f"{self.gain:g} counts/mV (from {self.origins['gain']})"
         )
 

@@ -17,7 +17,7 @@ _MINUS = "\N{MINUS SIGN}"
 
 def _digits(decimal: str, thousands: str) -> str:
     grouped = rf"[1-9]\d{{0,2}}(?:(?:[{thousands}]|{_GROUP_GAP})\d{{3}})+"
-    return rf"[-+{_MINUS}]?(?:(?:{grouped}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
+    return rf"[-+{_MINUS}]?(?:(?:{grouped}|\d+)(?:[{decimal}]\d+|\.)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
 
 
 _WITH_POINT, _WITH_COMMA = re.compile(_digits(".", ",")), re.compile(_digits(",", "."))
@@ -37,6 +37,12 @@ LOST = re.compile(r"!+|[-+]?(nan|inf(inity)?)|#?n/?a|null|none|ovf|#[a-z/0]+[!?]
 def is_value(cell: str) -> bool:
     """A number or a time."""
     return bool(_NUMBER.fullmatch(cell) or _TIME.fullmatch(cell))
+
+
+def label_of(cell: str) -> str:
+    """What stands before a number, as in `ecg:329` or `Age: 54`."""
+    match = _NUMBER.fullmatch(cell)
+    return (match["prefix"] or "") if match else ""
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,7 @@ class Clock:
         if not self.unit_s:
             return None
         period = self.period + self.drift / max(1, self.steady_rows)
-        doubt = max(2 * self.jitter, 0.1 * period) / (rows * period)
+        doubt = max(2 * self.jitter, period / 2) / (rows * period)
         exact = 1 / (period * self.unit_s)
         return next(fs for digits in range(17) if abs((fs := round(exact, digits)) / exact - 1) <= doubt), doubt
 
@@ -149,7 +149,8 @@ class Clock:
         if not self.counts_in_a_circle:
             # Only a step that lands close to a whole turn is a wrap; the first also makes up for earlier turns.
             turns[(turns < 0) | (np.abs(back - turns * self.wrap) > self.wrap / 50)] = 0
-        return filled[1:] + np.cumsum(np.nan_to_num(turns)) * self.wrap
+        unwrapped: Floats = filled[1:] + np.cumsum(np.nan_to_num(turns)) * self.wrap
+        return unwrapped
 
     def _lag(self, stamps: Floats) -> Floats:
         from scipy.ndimage import median_filter

@@ -70,8 +70,9 @@ def choose_columns(table: Table, channel: Channel, file: object) -> Choice:
     """Channels are numbered from 0 among the columns of numbers that are neither times nor counters."""
     _require_distinct_names(table, file)
     # A named column counts even if it starts empty, so that another is not taken in its place.
-    named = {index for index, name in enumerate(table.heading.names) if name.is_ecg and table.heading.is_certain}
-    wanted = set(table.filled) | (named if len(table.filled) > 1 or table.heading.name(0).is_time else set())
+    named = {index for index, name in enumerate(table.heading.names) if name.is_ecg or name.is_signal}
+    is_table = len(table.filled) > 1 or table.heading.name(table.filled[0]).is_time
+    wanted = {*table.filled, *(named if is_table else ())}
     columns = [Column.of(table, index) for index in sorted(wanted)]
     clocks = [column for column in columns if column.is_time]
     signals = [column for column in columns if column not in clocks]
@@ -84,7 +85,7 @@ def choose_columns(table: Table, channel: Channel, file: object) -> Choice:
     if len(signals) == 1 and table.heading.lead.is_ecg and not signals[0].name.is_ecg:
         signals = [replace(signals[0], name=Name(f"{table.heading.lead.text} {signals[0].name.volts}".strip()))]
 
-    shown = [column.name.shown or f"channel {index}" for index, column in enumerate(signals)]
+    shown = [column.name.shown or "unnamed" for column in signals]
     ecg = _ecg_channels(signals)
     index = choose_among(channel, [column.name.text for column in signals], ecg, file, shown)
     if signals[index].notation.ambiguous:

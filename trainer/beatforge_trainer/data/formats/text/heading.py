@@ -5,7 +5,7 @@ They may also name the patient. So nothing leaves here for a message or a report
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -46,13 +46,18 @@ _PLAIN_WORD = re.compile(
 
 _BETWEEN = r"""[\s"',;:=|]*"""
 _RATE = re.compile(
-    r"(?<![a-z])(?:sampl(?:e|ing)[\s_-]*(?:rate|freq\w*)|samples[\s_]per[\s_]second|abtast(?:rate|frequenz)|"
+    r"(?<![a-z])(?:sampl(?:e|ing)[\s_-]*(?:rate|freq\w*)|samples[\s_]per[\s_]second|"
+    r"(?:abtast|mess)(?:rate|frequenz)|"
     r"(?:fr[ée]quence|taux) d.[ée]chantillonnage|frecuencia de muestreo|fs|sps|srate|"
     r"^\W*(?:(?:e[ck]g|data)[\s_])?(?:rate|frequency)(?=.*(?:hz|hertz|sps)))"
-    rf"[\s_]*(?:in )?[\[(]?(?P<before>k?hz)?[\])]?{_BETWEEN}(?:is |of )?(?P<number>\d+(?:[.,]\d+)?)\s*(?P<after>khz)?",
+    rf"[\s_]*(?:in )?[\[(]?(?P<before>k?hz)?[\])]?{_BETWEEN}(?:is |of )?(?P<number>\d+(?:[.,]\d+)?)\s*(?P<after>khz|ksps)?",
     re.IGNORECASE,
 )
 _SAMPLED_AT = re.compile(r"(?:sampled at|@)\s*(?P<number>\d+(?:[.,]\d+)?)\s*(?P<after>k)?hz(?P<before>)", re.IGNORECASE)
+_INTERVAL = re.compile(
+    rf"(?:sampl(?:e|ing)[\s_-]*(?:interval|period)|^\W*interval\s*=){_BETWEEN}(\d+(?:[.,]\d+)?)\s*([^\W\d]+)",
+    re.IGNORECASE,
+)
 _UNIT = re.compile(
     rf"(?<![a-z])(?:units?|einheit|unit[éà]|unidad)\b{_BETWEEN}[\[(\"]*([^\W\d]+)(?![\w/])", re.IGNORECASE
 )
@@ -65,7 +70,7 @@ _LEAD = re.compile(rf"""^\W*(?:lead|ableitung|channel)[\s"]*[,;:=\t]{_BETWEEN}([
 
 
 def states_something(line: str) -> bool:
-    return any(pattern.search(line) for pattern in (_RATE, _SAMPLED_AT, _UNIT, _GAIN))
+    return any(pattern.search(line) for pattern in (_RATE, _SAMPLED_AT, _INTERVAL, _UNIT, _GAIN))
 
 
 @dataclass(frozen=True)
@@ -143,12 +148,7 @@ class Heading:
     @classmethod
     def read(cls, lines: Sequence[str], last_rows: Sequence[list[str]], filled: tuple[int, ...]) -> Self:
         """`last_rows` are the cells of the last few `lines`, and `filled` the columns that need a name."""
-        rates = frozenset(
-            _number(match["number"]) * (1000 if "k" in f"{match['before']}{match['after']}".lower() else 1)
-            for line in lines
-            for pattern in (_RATE, _SAMPLED_AT)
-            for match in pattern.finditer(line)
-        )
+        rates = frozenset(rate for line in lines for rate in _rates(line))
         units = {_VOLTS.get(unit.casefold()) for line in lines for unit in _UNIT.findall(line)} - {None}
         gain = next((float(match[1] or match[2]) for line in lines if (match := _GAIN.search(line))), None)
         lead = next((match[1] for line in lines if (match := _LEAD.search(line))), "")
@@ -166,7 +166,16 @@ class Heading:
         return self.names[column] if column < len(self.names) else Name()
 
 
-def _number(text: str) -> float:
+def _rates(line: str) -> Iterator[float]:
+    for match in *_RATE.finditer(line), *_SAMPLED_AT.finditer(line):
+        in_khz = "k" in f"{match['before']}{match['after']}".lower()
+        yield float(match["number"].replace(",", ".")) * 1000 if in_khz else _hertz(match["number"])
+    for number, unit in _INTERVAL.findall(line):
+        if seconds := float(number.replace(",", ".")) * SECONDS.get(unit.casefold(), 0):
+            yield round(1 / seconds, 6)
+
+
+def _hertz(text: str) -> float:
     """No ECG is sampled at 1.000 Hz, so that mark parts thousands."""
     return float(re.sub(r"^(\d)[.,](\d00)$", r"\1\2", text).replace(",", "."))
 

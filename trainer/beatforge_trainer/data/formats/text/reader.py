@@ -59,7 +59,9 @@ def text_track(file: Path, options: Options) -> Track:
 
     seen = survey(first_pass())
     if not end:
-        raise InputError(f"{choice.shown} of {file} holds no numbers: choose another with --channel")
+        raise InputError(
+            f"channel {choice.number} ({choice.shown}) of {file} holds no numbers: choose another with --channel"
+        )
     length = end if length - end <= FOOTER_ROWS else length
 
     def blocks() -> Iterator[Floats]:
@@ -69,7 +71,7 @@ def text_track(file: Path, options: Options) -> Track:
                 yield block[:left]
                 left = max(0, left - len(block))
 
-    return _track(table, choice, blocks, length, seen, clock and clock.rate(count), options, file)
+    return _track(table, choice, blocks, length, seen, clock.rate(count) if clock else None, options, file)
 
 
 def live_track(stream: BufferedIOBase, options: Options, name: str) -> Track:
@@ -93,7 +95,7 @@ def live_track(stream: BufferedIOBase, options: Options, name: str) -> Track:
         seen = replace(seen, low=level - WIDE_LIMIT + 1, high=level + WIDE_LIMIT - 1)
     else:
         seen = replace(seen, whole=False)
-    return _track(table, choice, blocks, None, seen, clock and clock.rate(len(first.numbers)), options, name)
+    return _track(table, choice, blocks, None, seen, clock.rate(len(first.numbers)) if clock else None, options, name)
 
 
 def _await_table(texts: Iterator[str], name: str) -> tuple[str, Table]:
@@ -115,7 +117,7 @@ def _await_table(texts: Iterator[str], name: str) -> tuple[str, Table]:
 
 
 def _clock(choice: Choice, first: Rows, file: object) -> Clock | None:
-    return choice.clock and Clock.of(choice.clock, first.stamps, file)
+    return Clock.of(choice.clock, first.stamps, file) if choice.clock else None
 
 
 def _placed(blocks: Iterable[Rows], clock: Clock | None, options: Options, file: object) -> Iterator[Placed]:

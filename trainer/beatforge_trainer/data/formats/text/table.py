@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from ....reference.errors import InputError
-from .cells import LOST, is_value
+from .cells import LOST, is_value, label_of
 from .heading import Heading, states_something
 
 SEPARATORS = ("\t", ";", "|", " ", ",")
@@ -99,8 +99,11 @@ def split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
-def _filled(cells: Sequence[str]) -> tuple[int, ...]:
-    return tuple(index for index, cell in enumerate(cells) if is_value(cell))
+def _shape(cells: Sequence[str]) -> frozenset[tuple[int, str]]:
+    """The place and label of each value. Beside one, a mark for a lost sample counts too."""
+    if not any(map(is_value, cells)):
+        return frozenset()
+    return frozenset((at, label_of(cell)) for at, cell in enumerate(cells) if is_value(cell) or LOST.fullmatch(cell))
 
 
 def _fit(lines: list[str], separator: str) -> tuple[int, int]:
@@ -111,19 +114,20 @@ def _fit(lines: list[str], separator: str) -> tuple[int, int]:
 
 
 def _find_rows(lines: list[str], sample: list[str], separator: str, file: object) -> Table:
-    shapes = Counter(shape for line in sample if (shape := _filled(split(line, separator))))
-    filled = shapes.most_common(1)[0][0] if shapes else ()
+    shapes = Counter(shape for line in sample if (shape := _shape(split(line, separator))))
+    usual = shapes.most_common(1)[0][0] if shapes else frozenset()
+    filled = tuple(sorted(index for index, _ in usual))
 
     def is_row(line: str) -> bool:
         cells = split(line, separator)
-        values = _filled(cells)
-        is_prose = separator == " " and len(cells) > 2 * len(values) + 2
-        return bool(filled) and set(filled) <= set(values) and not is_prose
+        shape = _shape(cells)
+        is_prose = separator == " " and len(cells) > 2 * len(shape) + 2
+        return bool(usual) and usual <= shape and not is_prose
 
     def is_damaged_row(line: str) -> bool:
         cells = split(line, separator)
         is_lost = any(cells) and all(LOST.fullmatch(cell) for cell in cells if cell)
-        return is_lost or (bool(set(filled) & set(_filled(cells))) and not states_something(line))
+        return is_lost or (bool(usual & _shape(cells)) and not states_something(line))
 
     # The table starts at the first two rows in a run, and takes in the damaged rows just above them.
     used = [index for index, line in enumerate(lines) if line.strip(f' \t"{separator}') or line == '""']
@@ -194,7 +198,7 @@ def _find_across(lines: list[str], file: object) -> Table | None:
             across = next((mark for mark in ("\t", ";", "|", ", ") if mark in start), None)
             across = across or ("," if start.count(",") > 2 * start.count(" ") else " ")
             cells = [cell.strip(' "') for cell in start.split(across) if cell.strip()]
-            if len(cells) > MOST_COLUMNS and 2 * len(_filled(cells)) > len(cells):
+            if len(cells) > MOST_COLUMNS and 2 * sum(map(is_value, cells)) > len(cells):
                 found.append((index, across.strip(" ") or " ", cells))
         if len(found) > 1:
             raise InputError(f"{file} has several lines of over {MOST_COLUMNS} numbers: save each channel as a column")
