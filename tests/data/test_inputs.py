@@ -64,5 +64,6 @@ def test_each_case_is_the_record_in_time_and_size(case):
     assert np.delete(lost, gap).sum() <= 1, "EDF puts the signal's lowest sample at -32768"
     seconds = np.arange(2, 29, 0.01)
     seconds = seconds[(seconds < start - 1) | (seconds > end + 1)]
-    original = resolve("mitdb:119")[0].recording()
-    assert in_qrs_band(recording, seconds) == pytest.approx(in_qrs_band(original, seconds), abs=0.1)
+    size = 0.5 if recording.name == "opensignals" else 1  # that case holds the record at half its size
+    original = size * in_qrs_band(resolve("mitdb:119")[0].recording(), seconds)
+    assert in_qrs_band(recording, seconds) == pytest.approx(original, abs=0.1)

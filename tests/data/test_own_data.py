@@ -48,6 +48,10 @@ def test_every_format_gives_its_signal_and_beats(ward):
         assert source.annotations().length == 1000
 
 
+def test_options_for_text_leave_the_headers_beside_it_alone(ward):
+    assert [source.recording().gain for source in own(ward, gain=7).sources()] == [200, 7, 7]
+
+
 def test_a_chosen_channel_is_the_only_one(ward):
     assert resolve(ward / "a", "V5")[0].ecg_channels == (1,)
 

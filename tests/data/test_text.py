@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import traceback
 
 import numpy as np
@@ -56,6 +57,9 @@ LAYOUTS = {
     "text column": (table("time_ms,state,ecg [uV]\n", "{ms},ok,{x}"), {}),
     "keys and values": (table("Age: 54\nWeight: 70\nSample rate: 250\nUnit: uV\n", "{x}"), {}),
     "stated interval": (table("Sampling interval,4 ms\n\nADC\n", "{x}"), {"gain": 1000}),
+    "a table of metadata": (table("id,age,kg\n1,54,70\n2,33,61\n\ntime_s,ecg_mV\n", "{s},{mv}"), {}),
+    "digital input": (table("nSeq,DI,CH1\n", "{n},0,{x}"), COUNTS),
+    "ecg in every name": (table("ecg_index,ecg_valid,ecg\n", "{n},1,{x}"), COUNTS),
     "stated gain": (table("# fs = 0.25 kHz\n# gain: 1000 counts/mV\n", "{x}"), {}),
     "decimal commas": (table("Abtastrate;250 Hz\nEinheit;mV\n", "{mv:.3f}").replace(".", ","), {}),
     "decimal commas below commas": (table("Sample Rate,250 Hz\nUnit,mV\n\n", "{mv:.3f}").replace(".", ","), {}),
@@ -155,6 +159,8 @@ def test_the_facts_say_where_they_came_from(save):
         ("time,ecg\n", COUNTS, "no rows of numbers"),
         ("Dear all,\nthe ECG of 3 March is in room 12.\nIt has 2 leads and lasts 24 hours.\n" * 9, COUNTS, "no rows"),
         (table("ecg,ECG\n", "{x},{mv}"), COUNTS, r"duplicate column name \(ECG\)"),
+        (table("", "{n}. Check leads"), COUNTS, "numbered text"),
+        (re.sub(r"-(\d+)", r"\1-", table("time_ms,ecg\n", "{ms},{x}")), COUNTS, "not plain numbers"),
         (table("", "{x}"), {}, "--fs.*--gain.*--unit"),
         (table("ecg\n", "{mv}"), {"fs": 250}, "--unit"),
         (table("ecg [0.01 mV]\n", "{x}"), {"fs": 250}, "--gain"),

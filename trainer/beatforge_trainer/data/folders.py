@@ -9,7 +9,8 @@ from .formats import Options
 from .sources import FileSource
 from .wfdb_files import segment_headers
 
-_BINARY = (".hea", ".edf", ".bdf", ".npy")
+_CALIBRATED = (".hea", ".edf", ".bdf")
+_BINARY = (*_CALIBRATED, ".npy")
 _TEXT = (".csv", ".tsv", ".txt", ".log")
 _TABLE = re.compile(r"(?P<record>.+)[._-](beats|labels|annotations|ann)\.(csv|tsv|txt)", re.IGNORECASE)
 _PAPERWORK = re.compile(r"readme|licen[cs]e|notes|patients|records|annotators|sha\d+sums|changelog", re.IGNORECASE)
@@ -37,8 +38,11 @@ def folder_sources(folder: Path, options: Options, label_map: Mapping[str, str])
     if not binary and not text:
         raise InputError(f"{folder} holds no recordings: give a folder with {', '.join(_BINARY + _TEXT)} files")
     sources: dict[str, FileSource] = {}
+    # In a mixed folder, the rate and scale that text and arrays need must not overrule the other files' headers.
+    is_mixed = any(file.suffix.lower() not in _CALIBRATED for file in binary + text)
     for file in sorted(binary + text):
-        source = _source(file, labels.of(file), folder, options, label_map)
+        own = Options(options.channel) if is_mixed and file.suffix.lower() in _CALIBRATED else options
+        source = _source(file, labels.of(file), folder, own, label_map)
         if (twin := sources.setdefault(source.name, source)) is not source:
             raise InputError(
                 f"{twin.path} and {file} would both be the record {source.name}: "

@@ -88,15 +88,17 @@ def choose_columns(table: Table, channel: Channel, file: object) -> Choice:
     shown = [column.name.shown or "unnamed" for column in signals]
     ecg = _ecg_channels(signals)
     index = choose_among(channel, [column.name.text for column in signals], ecg, file, shown)
-    if signals[index].notation.ambiguous:
-        raise InputError(f"{file} seems to part thousands, as in 1,023: save its numbers without that mark")
+    _require_samples(signals[index], table, file)
     clock = min(clocks, key=_clock_rank, default=None)
     return Choice(signals[index], shown[index], index, tuple(ecg or [index]), clock)
 
 
 def _ecg_channels(signals: list[Column]) -> list[int]:
     """By name; failing that, the only column that could be one."""
-    by_name = [index for index, column in enumerate(signals) if column.name.is_ecg]
+    named = [index for index, column in enumerate(signals) if column.name.is_ecg]
+    # `DI` may be lead I or a digital input. A column called ECG is one, even if it starts flat.
+    by_name = [index for index in named if not signals[index].is_flag]
+    by_name = by_name or [index for index in named if {"ecg", "ekg"} & set(signals[index].name.folded)]
     possible = [index for index, column in enumerate(signals) if not column.name.is_other]
     possible = [index for index in possible if not signals[index].is_flag] or possible
     voltages = [index for index in possible if signals[index].name.volts]
@@ -111,6 +113,17 @@ def _clock_rank(column: Column) -> tuple[bool, bool, bool, float]:
         return True, True, True, 0
     unevenness = np.median(np.abs(steps - np.median(steps))) / np.median(steps[steps > 0]) + np.mean(steps <= 0)
     return False, not column.is_time, column.seconds is None, float(unevenness)
+
+
+def _require_samples(signal: Column, table: Table, file: object) -> None:
+    if signal.notation.ambiguous:
+        raise InputError(f"{file} seems to part thousands, as in 1,023: save its numbers without that mark")
+    # A logger repeats a few messages. Many different cells that cannot be read are numbers in another notation.
+    cells = zip(table.column(signal.index), signal.probe, strict=True)
+    if len({cell for cell, value in cells if np.isnan(value)}) > 5 + len(table.rows) / 50:
+        raise InputError(f"many samples of {file} are not plain numbers: save them as -12.5 or -12,5, and nothing else")
+    if table.separator == " " and table.width > len(table.filled) and signal.only_rises:
+        raise InputError(f"{file} is numbered text, not samples: give a recording")
 
 
 def _require_distinct_names(table: Table, file: object) -> None:

@@ -38,10 +38,10 @@ _TIME_WORD = re.compile(r"t|ts|.*time(stamp)?s?|zeit.*|temps|tiempo|tempo|tijd|c
 _SIGNAL_WORD = re.compile(r"(ch|chan|channel|kanal|adc|a|ain|analog|value|val|signal|sample|data|lead)s?\d{0,2}|raw")
 _OTHER_WORD = re.compile(
     r"[xyz]|hr|bpm|rr|ibi|heart|rate|pulse|acc[a-z]{0,10}|gyr[oxyz]{0,2}|temp(erature)?|batt(ery)?|status|marker|"
-    r"event|flag|quality|off|lo|spo2|resp|ppg|pleth|eda|e[emo]g|abp|rssi"
+    r"event|flag|quality|off|lo|spo2|resp|ppg|pleth|eda|e[emo]g|abp|rssi|index|idx|n?seq|valid"
 )
 _PLAIN_WORD = re.compile(
-    r"e[ck]g\d{0,2}|(ml|d)?i{1,3}|av[rlf]|v\d|\d{1,2}|[io]\d|filtered|counts?|voltage|amplitude|sensor|index|n?seq"
+    r"e[ck]g\d{0,2}|(ml|d)?i{1,3}|av[rlf]|v\d|\d{1,2}|[io]\d|filtered|counts?|voltage|amplitude|sensor"
 )
 
 _BETWEEN = r"""[\s"',;:=|]*"""
@@ -50,7 +50,8 @@ _RATE = re.compile(
     r"(?:abtast|mess)(?:rate|frequenz)|"
     r"(?:fr[ée]quence|taux) d.[ée]chantillonnage|frecuencia de muestreo|fs|sps|srate|"
     r"^\W*(?:(?:e[ck]g|data)[\s_])?(?:rate|frequency)(?=.*(?:hz|hertz|sps)))"
-    rf"[\s_]*(?:in )?[\[(]?(?P<before>k?hz)?[\])]?{_BETWEEN}(?:is |of )?(?P<number>\d+(?:[.,]\d+)?)\s*(?P<after>khz|ksps)?",
+    rf"[\s_]*(?:in )?[\[(]?(?P<before>k?hz)?[\])]?{_BETWEEN}(?:is |of )?"
+    r"(?P<number>\d+(?:[.,]\d+)?)\s*(?P<after>khz|ksps)?",
     re.IGNORECASE,
 )
 _SAMPLED_AT = re.compile(r"(?:sampled at|@)\s*(?P<number>\d+(?:[.,]\d+)?)\s*(?P<after>k)?hz(?P<before>)", re.IGNORECASE)
@@ -101,7 +102,9 @@ class Name:
 
     @property
     def seconds(self) -> float | None:
-        """The length of its unit of time."""
+        """The length of its unit of time. None also for a multiple, such as `0.004 sec`."""
+        if re.search(r"\d\.\d", self.text):
+            return None
         return next((SECONDS[word] for word in reversed(self.folded) if word in SECONDS), None)
 
     @property

@@ -11,7 +11,7 @@ from typing import Any
 
 from ....reference.errors import InputError
 from .cells import LOST, is_value, label_of
-from .heading import Heading, states_something
+from .heading import Heading, Name, states_something
 
 SEPARATORS = ("\t", ";", "|", " ", ",")
 """On a tie the earlier wins, so the comma is last: it may be a decimal mark. A space means any white space."""
@@ -20,6 +20,7 @@ PROBE_ROWS = 2000
 MOST_COLUMNS = 64
 """A longer line is a signal written across the page."""
 
+_METADATA_ROWS = 16
 _ARROW = " -> "
 """The Arduino serial monitor puts it between its timestamp and the line."""
 _SUMMARY = r'"?(?i:total|summe?|mean|average)\b.*'
@@ -129,10 +130,16 @@ def _find_rows(lines: list[str], sample: list[str], separator: str, file: object
         is_lost = any(cells) and all(LOST.fullmatch(cell) for cell in cells if cell)
         return is_lost or (bool(usual & _shape(cells)) and not states_something(line))
 
-    # The table starts at the first two rows in a run, and takes in the damaged rows just above them.
+    def is_header(line: str) -> bool:
+        cells = split(line, separator)
+        return len(cells) >= len(filled) > 1 and not _shape(cells) and any(Name(cell).is_time for cell in cells)
+
+    # The table starts at the first two rows in a run that no header soon follows, as one does a table of metadata.
+    # It takes in the damaged rows just above them.
     used = [index for index, line in enumerate(lines) if line.strip(f' \t"{separator}') or line == '""']
     pairs = (at for at in range(len(used) - 1) if is_row(lines[used[at]]) and is_row(lines[used[at + 1]]))
-    if (first := next(pairs, None)) is None:
+    starts = (at for at in pairs if not any(is_header(lines[index]) for index in used[at : at + _METADATA_ROWS]))
+    if (first := next(starts, None)) is None:
         raise NoTableError(
             f"{file} holds no rows of numbers: give a recording in WFDB, EDF, BDF or .npy, or as a table in UTF-8 text"
         )
