@@ -14,6 +14,9 @@ from beatforge_trainer.reference.errors import MissingToolError as MissingToolEr
 
 if TYPE_CHECKING:
     from .building import build as build
+    from .converted import ConvertedModel as ConvertedModel
+    from .converted import load_converted as load_converted
+    from .converting import convert as convert
     from .evaluation import score as score
     from .events import Event as Event
     from .events import Events as Events
@@ -30,6 +33,8 @@ if TYPE_CHECKING:
 
 _NAMES_BY_MODULE = {
     "building": ["build"],
+    "converted": ["ConvertedModel", "load_converted"],
+    "converting": ["convert"],
     "evaluation": ["score"],
     "events": ["Event", "Events"],
     "model": ["Model", "load"],

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 
 from beatforge_trainer.reference.classifier import Classifier
 from beatforge_trainer.reference.errors import InputError
+from beatforge_trainer.reference.ops.encoding import ANY_INT16, Encoding
 
 from .environment import render
 from .kernels.classifier import plan_classifier, render_plans
-
-ANY_INT16 = 2**15
-"""Nothing stands between a user and `predict`, so it must be safe for every int16_t."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +32,10 @@ def render_alone(
     prefix: str = "clf",
     *,
     names: Sequence[str] | None = None,
-    encoding: tuple[Sequence[float], Sequence[float]] | None = None,
+    encoding: Encoding | None = None,
     speed: bool = False,
 ) -> ClassifierLibrary:
-    """`names` stand for the labels and may be any text. `encoding` is each feature's offset, then each one's scale."""
+    """`names` stand for the labels and may be any text. With an `encoding` it gets a helper that applies it."""
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,23}", prefix):
         raise InputError(f"the prefix {prefix!r} must be a lower-case letter, then up to 23 of a-z, 0-9 and _")
     classifier.check_ranges(ANY_INT16)
@@ -48,7 +46,7 @@ def render_alone(
         "name": name,
         "NAME": name.upper(),
         "names": [_string_literal(text) for text in names or classifier.labels],
-        "encoding": encoding and [[f"{float(value)!r}" for value in values] for values in encoding],
+        "encoding": encoding,
         "products": plan.needs_products,
         "body": render_plans({name: classifier}, {name: plan}, prefix),
     }

@@ -45,12 +45,14 @@ def run_classifier(
     return np.frombuffer(machine.run(driver, _request(library, features)), np.uint8)
 
 
-def count_classifier(library: ClassifierLibrary, features: ArrayLike, target: str | Target) -> InferenceCost:
+def count_classifier(
+    library: ClassifierLibrary, features: ArrayLike, target: str | Target, flags: Sequence[str] = ()
+) -> InferenceCost:
     """Everything from the entry of `predict` to its return, compiler helpers included, over rows of `features`."""
     if not find_target(target).can_profile:
         raise InputError(f"the emulator of {find_target(target).name} cannot count instructions")
     machine, predict = machine_for(target), f"{library.prefix}_predict"
-    driver = _build_driver(machine, library, (), aligned=True)
+    driver = _build_driver(machine, library, flags, aligned=True)
     image = read_image(driver)
     start, code = image.segments[0]
     owners = np.full(len(code) // 2 + 1, OWNER_CALLER, np.uint8)
@@ -61,7 +63,7 @@ def count_classifier(library: ClassifierLibrary, features: ArrayLike, target: st
     meter = Meter(start, owners, image.address_of(predict))
     if not machine.run(driver, _request(library, features), meter):
         raise InputError("there are no rows of features to count on")
-    alone = read_image(machine.link_alone(_library_files(library), [predict]))
+    alone = read_image(machine.link_alone(_library_files(library), [predict], *flags))
     mean = int(meter.cost_by_halfword.sum()) / meter.c.calls
     return InferenceCost(machine.compiler.name, mean, meter.c.worst_cost, alone.flash_bytes, meter.c.deepest_stack)
 

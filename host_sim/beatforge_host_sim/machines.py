@@ -46,9 +46,9 @@ class Machine:
         settings["REPORT_EVENTS"] = int(report_events)
         return self.link(files, "main", *(f"-D{name}={value}" for name, value in settings.items()))
 
-    def link_alone(self, library_files: Mapping[str, str], functions: Sequence[str]) -> Path:
+    def link_alone(self, library_files: Mapping[str, str], functions: Sequence[str], *flags: str) -> Path:
         """An image of these functions and what they need, with no driver or start-up code. It is only for weighing."""
-        keep = [f"-Wl,-u,{function}" for function in functions]
+        keep = [*flags, *(f"-Wl,-u,{function}" for function in functions)]
         return self.link(library_files, functions[0], *keep, *(() if self.compiler.is_zig else ("-nostartfiles",)))
 
     def link(self, files: Mapping[str, str], entry: str, *flags: str) -> Path:

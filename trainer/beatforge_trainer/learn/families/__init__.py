@@ -8,10 +8,46 @@ from typing import Annotated
 
 from pydantic import Field
 
+from .cnn import Cnn
+from .discriminants import Lda, NearestMean
+from .experts import Experts
 from .float_model import FloatModel
 from .linear_svm import LinearSvm
+from .mixture import Mixture
 from .mlp import Mlp
+from .prototypes import Knn, RbfSvm
+from .trees import AdaBoost, DecisionTree, RandomForest
 
-Family = Annotated[Mlp | LinearSvm, Field(discriminator="family")]
+Family = Annotated[
+    Mlp
+    | LinearSvm
+    | Lda
+    | NearestMean
+    | RbfSvm
+    | Knn
+    | DecisionTree
+    | RandomForest
+    | AdaBoost
+    | Cnn
+    | Experts
+    | Mixture,
+    Field(discriminator="family"),
+]
+Mixture.model_rebuild()
 
-__all__ = ["Family", "FloatModel", "LinearSvm", "Mlp"]
+__all__ = [
+    "AdaBoost",
+    "Cnn",
+    "DecisionTree",
+    "Experts",
+    "Family",
+    "FloatModel",
+    "Knn",
+    "Lda",
+    "LinearSvm",
+    "Mixture",
+    "Mlp",
+    "NearestMean",
+    "RandomForest",
+    "RbfSvm",
+]

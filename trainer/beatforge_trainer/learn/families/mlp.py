@@ -10,18 +10,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from ...reference.arithmetic import Ints
-from ..quantise import Layer
-from .base import BaseFamily, Singles
-
-FEWEST_BATCHES = 32
-"""In an epoch. A small training set gets smaller batches, so that it still gets enough steps."""
+from ..quantise import Layer, Stage
+from .base import FEWEST_BATCHES, BaseFamily, Singles, Units
 
 
 class Mlp(BaseFamily):
     """Trained by Adam, at a rate that falls to nothing along half a cosine."""
 
     family: Literal["mlp"] = "mlp"
-    hidden: Annotated[tuple[Annotated[int, Field(ge=1, le=256)], ...], Field(min_length=1, max_length=8)] = (24, 12)
+    hidden: Annotated[tuple[Units, ...], Field(min_length=1, max_length=8)] = (24, 12)
     """The units of each hidden layer. The C works on four at a time, so multiples of four waste nothing."""
     alpha: NonNegativeFloat = 0.01
     """The L2 penalty, against the summed loss of a batch."""
@@ -30,7 +27,7 @@ class Mlp(BaseFamily):
     learning_rate: PositiveFloat = 0.005
     """In the first epoch."""
 
-    def _fit_layers(self, rows: Singles, classes: Ints, weights: Singles, seed: int) -> list[Layer]:
+    def _fit_stages(self, rows: Singles, classes: Ints, weights: Singles, seed: int) -> list[Stage]:
         network = MLPClassifier(
             self.hidden,
             alpha=self.alpha,
