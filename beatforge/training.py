@@ -1,6 +1,6 @@
 """Trains a model from a recipe."""
 
-from beatforge_trainer.learn import training
+import beatforge_trainer.learn.training as training
 from beatforge_trainer.learn.recipe import read_recipe
 from beatforge_trainer.scoring import Scores
 

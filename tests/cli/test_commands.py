@@ -31,7 +31,7 @@ def test_build_trains_and_can_be_repeated(cli, tiny_recipe):
 def test_train_writes_a_model_and_cross_validates(cli, tiny_recipe):
     trained = cli("train", tiny_recipe, "-o tiny.json --folds 2 --json").json()
     assert beatforge.load("tiny.json").digest == trained["model"]["digest"]
-    assert len(trained["cross_validation"]["records"]) == 12
+    assert len(trained["cross_validation"]["records"]) == 3
     assert trained["held_out"]["integer"]["gross"]["qrs"]["f1"] > 95
 
 

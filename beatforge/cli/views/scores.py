@@ -45,7 +45,7 @@ def show_scores(scores: Scores) -> None:
 
 def show_totals(scores: Scores) -> None:
     rows = [(name, *_gross(scores.gross(each)), *_se_ppv(scores.average(each))) for each, name in _NAMES.items()]
-    if without := scores.sveb_without_232:
+    if (without := scores.sveb_without_232) and len(scores.records) > 1:
         rows.append(("S without 232", *_gross(without)))
     table(("", "True", "Missed", "False", "Gross Se", "+P", "F1", "Average Se", "+P"), rows)
     say()
