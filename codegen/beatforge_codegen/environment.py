@@ -4,18 +4,29 @@ Templates spell public names `{{ p }}_process` and `{{ P }}_EVENT_QRS`. Static n
 need no prefix. A line that holds only a block tag leaves nothing behind.
 """
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from beatforge_trainer.reference.errors import InputError
+
 LINE_LENGTH = 120
 INDENT = "    "
 
 
+def check_prefix(prefix: str) -> None:
+    """It starts every public name, and names the two files."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,31}", prefix):
+        raise InputError(f"the prefix {prefix!r} must be a C identifier: a letter, then up to 31 letters, digits or _")
+    if prefix.lower() in ("stddef", "stdint"):
+        raise InputError(f"the prefix {prefix!r} would hide a standard header: choose another")
+
+
 def render(template: str, prefix: str, /, **context: object) -> str:
-    """Renders a file of `templates/`, with the prefix as `p` in lower case and as `P` in upper case."""
-    return environment().get_template(template).render(context, p=prefix.lower(), P=prefix.upper())
+    """Renders a file of `templates/`, with the prefix as `p`, and in upper case as `P`."""
+    return environment().get_template(template).render(context, p=prefix, P=prefix.upper())
 
 
 @cache
@@ -28,15 +39,25 @@ def environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    jinja.filters["initialisers"] = initialisers
+    jinja.filters |= {"initialisers": initialisers, "comment": comment, "number": number}
     return jinja
 
 
-def initialisers(values: Iterable[object]) -> str:
+def initialisers(values: Iterable[object], depth: int = 1) -> str:
     """The inside of a C table: indented lines, each with as many of the values as fit."""
     lines = [""]
     for value in values:
-        if lines[-1] and len(f"{INDENT}{lines[-1]}{value},") > LINE_LENGTH:
+        if lines[-1] and len(f"{INDENT * depth}{lines[-1]}{value},") > LINE_LENGTH:
             lines.append("")
         lines[-1] += f"{value}, "
-    return "\n".join(INDENT + line.rstrip() for line in lines)
+    return "\n".join(INDENT * depth + line.rstrip() for line in lines)
+
+
+def comment(text: str) -> str:
+    """A user's text, with `_` for whatever could end a C comment, continue a line or upset a compiler."""
+    return re.sub(r"[^ -~]|[*?\\]", "_", text)
+
+
+def number(value: float) -> str:
+    """An integer literal where that is exact, so that it can size an array."""
+    return str(int(value)) if value.is_integer() else repr(value)

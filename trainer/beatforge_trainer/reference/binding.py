@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TypeVar
 
+from .arithmetic import Ints
 from .errors import InputError
+
+Count = TypeVar("Count", int, Ints)
 
 TICK_HZ = 120
 """The internal rate. A tick is one internal sample."""
@@ -11,6 +15,7 @@ UNITS_PER_MV = 512
 """The internal scale."""
 SUBTICKS = 8
 """Beats are placed to this fraction of a tick: about a millisecond."""
+SECOND = TICK_HZ * SUBTICKS
 
 FS_RANGE = (100, 2000)
 GAIN_RANGE = (1, 10**7)
@@ -21,7 +26,7 @@ LONGEST_TICK = 127
 SLOPE_BITS = 8
 """Fraction bits of the high-pass filter's state."""
 STEEPEST_SLOPE = 8 * UNITS_PER_MV
-"""The signal is taken to move at most this far in a tick."""
+"""The signal can move at least this far in a tick before its slope is clipped, and at most twice as far."""
 
 
 @dataclass(frozen=True)
@@ -35,10 +40,10 @@ class Binding:
     """An input sample lasts this many phase steps..."""
     tick_span: int
     """...and a tick this many."""
-    area_limit: int
-    """The change of area, in counts times phase steps, that makes the steepest slope."""
+    area_bits: int
+    """A change of area, in counts times phase steps, is clipped to this many bits and a sign..."""
     area_drop: int
-    """A change of area is shifted right by this..."""
+    """...shifted right by this..."""
     multiplier: int
     """...multiplied by this..."""
     shift: int
@@ -54,6 +59,19 @@ class Binding:
         """A sample of a larger magnitude counts as lost."""
         return 2**15 - 1 if self.adc_bits <= 16 else 2**23
 
+    def samples_for(self, ticks: Count) -> Count:
+        """The input samples that it takes to complete this many ticks."""
+        return -(-ticks * self.tick_span // self.sample_span)
+
+    def sample_at(self, subticks: Count) -> Count:
+        """The input sample in which a moment falls."""
+        return subticks * self.tick_span // (SUBTICKS * self.sample_span)
+
+    @property
+    def milliseconds(self) -> int:
+        """The length of a subtick in ms, with 14 fraction bits."""
+        return round(2**14 * 1000 * self.tick_span / (SUBTICKS * self.sample_span * Fraction(self.fs)))
+
 
 def bind(fs: float, gain: float, adc_bits: int = 16) -> Binding:
     """Derives the constants for `fs` samples a second and `gain` counts per millivolt.
@@ -68,13 +86,13 @@ def bind(fs: float, gain: float, adc_bits: int = 16) -> Binding:
     sample_span, tick_span = ticks_per_sample.as_integer_ratio()
 
     units_per_area = UNITS_PER_MV / (Fraction(gain) * tick_span)
-    area_limit = min(round(STEEPEST_SLOPE / units_per_area), 2**31 - 2**16)
+    area_bits = min(int(STEEPEST_SLOPE / units_per_area).bit_length(), 30)
     # The product has 30 bits: at most 18 for the change of area, and the rest for the multiplier.
-    area_drop = max(0, area_limit.bit_length() - 18)
+    area_drop = max(0, area_bits - 18)
     scale = units_per_area * 2 ** (SLOPE_BITS + area_drop)
-    shift = 30 - int(scale * (area_limit >> area_drop)).bit_length()
+    shift = 30 - int(scale * 2 ** (area_bits - area_drop)).bit_length()
     return Binding(
-        float(fs), float(gain), adc_bits, sample_span, tick_span, area_limit, area_drop, round(scale * 2**shift), shift
+        float(fs), float(gain), adc_bits, sample_span, tick_span, area_bits, area_drop, round(scale * 2**shift), shift
     )
 
 

@@ -10,7 +10,15 @@ INVALID = -(2**31)
 """A lost sample in an array of ADC counts, whatever the width of the ADC."""
 
 BEAT_CLASSES = ("N", "S", "V", "F", "Q")
-LABELS = (*BEAT_CLASSES, "UNREADABLE")
+LABEL_MEANINGS = {
+    "N": "normal, or bundle branch block",
+    "S": "supraventricular ectopic",
+    "V": "ventricular ectopic",
+    "F": "fusion of ventricular and normal",
+    "Q": "not known, or made doubtful by noise",
+    "UNREADABLE": "an episode: the signal is lost, constant, railed, or only noise",
+}
+LABELS = tuple(LABEL_MEANINGS)
 """An event's label is an index into this."""
 
 

@@ -1,0 +1,86 @@
+"""Renders a model as a C library."""
+
+import re
+import sys
+from dataclasses import dataclass
+from types import ModuleType
+
+from beatforge_trainer.reference import (
+    arithmetic,
+    candidates,
+    condition,
+    gate,
+    peak,
+    pipeline,
+    quality,
+    shape,
+    templates,
+)
+from beatforge_trainer.reference import binding as units
+from beatforge_trainer.reference.binding import Binding
+from beatforge_trainer.reference.events import LABEL_MEANINGS, Kind
+from beatforge_trainer.reference.features import Group, base
+from beatforge_trainer.reference.model import Model
+
+from .environment import check_prefix, environment, render
+from .kernels import render_classifiers
+from .library import Library
+from .targets import find_target
+
+RING = 128
+"""Ticks of signal that the C keeps: a power of two that reaches back to the P wave of the oldest candidate."""
+
+_STAGES = (arithmetic, units, condition, candidates, quality, shape, peak, templates, gate, base, pipeline)
+
+
+@dataclass(frozen=True)
+class _RenderedGroup:
+    name: str
+    offset: int
+    """Of its features in the vector."""
+    state: str
+    code: str
+
+    @property
+    def starts(self) -> bool:
+        return f" start_{self.name}(" in self.code
+
+    @property
+    def foresees(self) -> bool:
+        return f" foresee_{self.name}(" in self.code
+
+
+def render_library(model: Model, binding: Binding, prefix: str = "ecg", target: str | None = None) -> Library:
+    """The same arguments always give the same bytes."""
+    check_prefix(prefix)
+    constants = {name: value for module in _STAGES for name, value in _constants(module).items()}
+    constants |= {"RING": RING, "log": arithmetic.log}
+    offsets = [sum(group.width for group in model.features[:place]) for place in range(len(model.features))]
+    context = constants | {
+        "model": model,
+        "binding": binding,
+        "target": target and find_target(target).name,
+        "Kind": Kind,
+        "labels": LABEL_MEANINGS,
+        "upsamples": binding.sample_span > binding.tick_span,
+        "qrs_delay": pipeline.qrs_delay(binding),
+        "beat_delay": pipeline.qrs_delay(binding) + binding.samples_for(base.LONGEST_WAIT * condition.FRAME),
+        "drain": pipeline.drain_length(binding),
+        "beat_vector": -(-model.beats.inputs // 4) * 4,
+        "groups": [_render_group(*each, prefix, constants) for each in zip(model.features, offsets, strict=True)],
+        "classifiers": render_classifiers({"gate": model.gate, "beat": model.beats}, prefix).rstrip(),
+    }
+    header, source = (render(name, prefix, **context) for name in ("ecg.h.j2", "ecg.c.j2"))
+    return Library(prefix, binding, header, source, pipeline.STAGES)
+
+
+def _render_group(group: Group, offset: int, prefix: str, constants: dict[str, object]) -> _RenderedGroup:
+    """Its template defines the macros `state` and `code`, and sees the group and the constants of its module."""
+    context = constants | _constants(sys.modules[type(group).__module__]) | {"group": group, "p": prefix}
+    macros = vars(environment().get_template(f"features/{group.group}.c.j2").make_module(context))
+    return _RenderedGroup(group.group, offset, macros["state"]().rstrip(), macros["code"]().rstrip())
+
+
+def _constants(module: ModuleType) -> dict[str, object]:
+    """The templates take every constant from the reference, by its name there."""
+    return {name: value for name, value in vars(module).items() if re.fullmatch(r"[A-Z][A-Z_]+", name)}

@@ -1,0 +1,104 @@
+"""Turns a recording into the strips that training sees: itself, and augmented copies."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
+
+from ..data import Recording, Source
+from ..reference.binding import SUBTICKS, bind
+from ..reference.gate import Evidence
+from ..reference.pipeline import gather
+from .augment import Strip, disturb, recompose
+from .augment.strip import ATRIAL, VENTRICULAR, Floats, Random
+from .recipe import Recipe
+
+STRIP_S = 120
+"""An augmented strip starts the pipeline afresh, so training meets many first beats."""
+LONGEST_S = 3600
+"""A recording is taken in pieces no longer than this, which bounds memory."""
+
+
+class Origin(IntEnum):
+    FIRST_LEAD = 0
+    SECOND_LEAD = 1
+    DISTURBED = 2
+    INVENTED = 3
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A strip as the reference sees it."""
+
+    origin: Origin
+    strip: Strip
+    evidence: Evidence
+    times: Floats
+    """Of each candidate, in seconds."""
+
+    @classmethod
+    def of(cls, origin: Origin, strip: Strip) -> "Lesson":
+        recording = Recording.from_millivolts(strip.millivolts, strip.fs)
+        binding = bind(recording.fs, recording.gain, recording.adc_bits)
+        evidence = gather(recording.counts, binding)
+        return cls(origin, strip, evidence, binding.sample_at(evidence.shapes.centre - SUBTICKS // 2) / strip.fs)
+
+
+def read_leads(source: Source, labelling: str) -> list[list[Strip]]:
+    """Up to two leads of each piece of a recording. Ventricular fibrillation, which has no beats, is left out."""
+    annotations = source.annotations()
+    beats = annotations.beats(labelling)
+    recordings = [source.recording(channel) for channel in source.ecg_channels[:2]]
+    leads = [Strip(each.millivolts(), each.fs, beats.samples / annotations.fs, beats.classes) for each in recordings]
+    edges = np.concatenate(([0], annotations.vf_spans().ravel() / annotations.fs, [leads[0].seconds]))
+    return [
+        [lead.cut(start, min(LONGEST_S, end - start)) for lead in leads]
+        for first, end in edges.reshape(-1, 2)
+        for start in np.arange(first, end - 2, LONGEST_S)
+    ]
+
+
+def read_noise(source: Source) -> Strip:
+    recording = source.recording(source.ecg_channels[-1] if source.ecg_channels else None)
+    return Strip(np.nan_to_num(recording.millivolts()), recording.fs, np.zeros(0), np.zeros(0, np.int64))
+
+
+def ventricular_samples(source: Source, labelling: str) -> list[Strip]:
+    """A few short strips with ventricular beats that other patients can borrow."""
+    leads = [lead for piece in read_leads(source, labelling) for lead in piece]
+    cuts = [lead.cut(start, 60) for lead in leads for start in np.arange(0, lead.seconds, 60)]
+    rich = [cut for cut in cuts if np.sum(cut.classes == VENTRICULAR) >= 3 and _is_whole(cut)]
+    return [replace(cut, millivolts=cut.millivolts.copy()) for cut in rich[:: len(rich) // 6 + 1]]
+
+
+def lessons(
+    source: Source, recipe: Recipe, noises: Sequence[Strip], strangers: Sequence[Strip], share: float, random: Random
+) -> Iterator[Lesson]:
+    """`share` scales the amount: below 1 it takes part of the recording, above 1 more augmentation."""
+    for leads in read_leads(source, recipe.labelling):
+        seconds = leads[0].seconds
+        taken = min(max(share * seconds, STRIP_S), seconds)
+        for origin, lead in zip(Origin, leads, strict=False):
+            yield Lesson.of(origin, lead.cut(random.uniform(0, seconds - taken), taken))
+        for origin, amount in (Origin.DISTURBED, recipe.augment.disturbed), (Origin.INVENTED, recipe.augment.invented):
+            for _ in range(int(share * amount * seconds / min(STRIP_S, seconds) + random.random())):
+                if _is_whole(strip := _excerpt(leads, random)):
+                    strip = recompose(strip, STRIP_S, strangers, random) if origin is Origin.INVENTED else strip
+                    yield Lesson.of(origin, disturb(strip, noises, random))
+
+
+def _excerpt(leads: list[Strip], random: Random) -> Strip:
+    """Half the time around an ectopic beat, and half the time from a lead at some angle between the two."""
+    first, room = leads[0], max(leads[0].seconds - STRIP_S, 0)
+    ectopic = first.beats[np.isin(first.classes, (ATRIAL, VENTRICULAR))]
+    start = random.uniform(0, room)
+    if len(ectopic) and random.random() < 0.5:
+        start = float(np.clip(random.choice(ectopic) - random.uniform(0, STRIP_S), 0, room))
+    angle = random.uniform(0, np.pi) * (len(leads) > 1 and random.random() < 0.5)
+    cuts = [lead.cut(start, STRIP_S) for lead in leads]
+    return replace(cuts[0], millivolts=np.cos(angle) * cuts[0].millivolts + np.sin(angle) * cuts[-1].millivolts)
+
+
+def _is_whole(strip: Strip) -> bool:
+    return len(strip.beats) >= 5 and bool(np.isfinite(strip.millivolts).all())

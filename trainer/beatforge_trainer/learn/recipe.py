@@ -1,0 +1,105 @@
+"""A recipe: all that decides a model, as a TOML file states it (docs/recipes.md)."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator, model_validator
+
+from ..data import DATABASES, OwnData, Source, resolve
+from ..reference.errors import InputError, explain
+from ..reference.features import Group, Qrs, Rhythm, Waves
+from ..reference.model import Name
+from .families import Family, Mlp
+
+BeatClass = Literal["N", "S", "V", "F", "Q"]
+Amount = Annotated[float, Field(ge=0, le=100)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Augment(_Table):
+    """Amounts are minutes of made-up signal for each minute of the data."""
+
+    disturbed: Amount = 1.25
+    """Stretches of the recordings, with interference."""
+    invented: Amount = 2
+    """Their beats in invented rhythms, with interference."""
+    noise: tuple[str, ...] = ()
+    """Recordings of noise, of which the last channel is used. Synthetic noise is always used."""
+
+
+class Gate(_Table):
+    classifier: Family = Mlp(hidden=(24, 8), epochs=14)
+    rounds: Annotated[int, Field(ge=1, le=20)] = 4
+    """Each trains on the states that the last round's own decisions led to."""
+    offset: float = 0
+    """A logit added to every score. Above zero, fewer beats are missed and more are false."""
+
+
+class Beats(_Table):
+    classifier: Family = Mlp(hidden=(32, 12), epochs=12, alpha=0.3)
+    features: Annotated[tuple[Group, ...], Field(min_length=1)] = (Rhythm(), Qrs(), Waves())
+    classes: Annotated[tuple[BeatClass, ...], Field(min_length=2)] = ("N", "S", "V")
+    offsets: dict[BeatClass, float] = {}
+    """A logit added to the score of each class."""
+
+    @field_validator("features", mode="before")
+    @classmethod
+    def _names_stand_for_groups(cls, groups: Any) -> Any:
+        listed = isinstance(groups, list)
+        return [{"group": group} if isinstance(group, str) else group for group in groups] if listed else groups
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len(set(self.classes)) < len(self.classes) or len({g.group for g in self.features}) < len(self.features):
+            raise ValueError("a class or a group of features is listed twice")
+        if unused := set(self.offsets) - {*self.classes, "Q"}:
+            raise ValueError(f"there is an offset for {', '.join(sorted(unused))}, which is not among the classes")
+        return self
+
+
+class Recipe(_Table):
+    name: Name
+    data: tuple[str, ...] = ()
+    """Databases, subsets, folders or files."""
+    own_data: tuple[OwnData, ...] = ()
+    labelling: Literal["ec57", "de-chazal"] = "de-chazal"
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    augment: Augment = Augment()
+    gate: Gate = Gate()
+    beats: Beats = Beats()
+    _folder: Path = PrivateAttr(Path())
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.data and not self.own_data:
+            raise ValueError('it names no data: add, say, data = ["mitdb:ds1"]')
+        return self
+
+    def sources(self) -> list[Source]:
+        return self._resolve(self.data) + [source for own in self.own_data for source in own.sources(self._folder)]
+
+    def noise_sources(self) -> list[Source]:
+        return self._resolve(self.augment.noise)
+
+    def _resolve(self, specs: tuple[str, ...]) -> list[Source]:
+        """A relative path starts at the recipe's folder."""
+        names = ("synthetic", *DATABASES)
+        return resolve([spec if spec.partition(":")[0] in names else self._folder / spec for spec in specs])
+
+
+def read_recipe(path: Path) -> Recipe:
+    """Without a `name`, the model is named after the file."""
+    try:
+        recipe = Recipe.model_validate({"name": path.stem} | tomllib.loads(path.read_text("utf-8-sig")))
+    except OSError as error:
+        raise InputError(f"cannot read the recipe {path}: {error.strerror}") from error
+    except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"the recipe {path} is not TOML in UTF-8: {error}") from error
+    except ValidationError as error:
+        raise InputError(f"the recipe {path} is wrong: {explain(error)}") from error
+    recipe._folder = path.parent
+    return recipe

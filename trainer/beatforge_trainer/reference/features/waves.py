@@ -1,0 +1,60 @@
+"""The P wave, the whole complex and the T wave, each against its running mean over normal beats."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..arithmetic import Ints, follow, logs
+from ..binding import SUBTICKS
+from ..shape import SCALE_BITS, excerpts
+from .base import BaseGroup, BeatTable, of_last
+
+
+class Span(NamedTuple):
+    """Where a wave is sampled, in ticks from the centre of the QRS."""
+
+    first: int
+    step: int
+    count: int
+
+
+SPANS = {"p": Span(-32, 2, 12), "complex": Span(-12, 2, 16), "t": Span(8, 4, 8)}
+WAVE_LIMIT = 4095
+WAVE_SHIFT = SCALE_BITS - 3
+
+
+class Waves(BaseGroup):
+    """For each wave: its unlikeness to the mean, the usual unlikeness, the last beat's, and its size."""
+
+    group: Literal["waves"] = "waves"
+
+    @property
+    def width(self) -> int:
+        return 4 * len(SPANS)
+
+    def measure(self, beats: BeatTable) -> Ints:
+        shapes, at = beats.evidence.shapes, beats.candidate
+        columns = []
+        for span in SPANS.values():
+            offsets = span.first + span.step * np.arange(span.count)
+            waves = excerpts(beats.evidence.frames.signal, shapes.centre[at] // SUBTICKS, offsets)
+            waves -= waves.sum(axis=1, keepdims=True) * (4096 // span.count) >> 12
+            waves = waves * shapes.scale[at, None] >> (WAVE_SHIFT + shapes.drop[at, None])
+            columns += _compare(np.clip(waves, -WAVE_LIMIT - 1, WAVE_LIMIT), beats.akin.tolist())
+        return np.column_stack(columns)
+
+
+def _compare(waves: Ints, akin: list[bool]) -> list[Ints]:
+    shifts = np.minimum(of_last(np.cumsum(akin)), 3).tolist()
+    means, mean = np.zeros_like(waves), np.zeros(waves.shape[1], np.int64)
+    for beat, shift in enumerate(shifts):
+        means[beat] = mean
+        if akin[beat]:
+            mean += (waves[beat] - mean + (1 << shift >> 1)) >> shift
+
+    energy = (waves**2).sum(axis=1)
+    unlikeness = logs(((waves - means) ** 2).sum(axis=1)) - logs(energy + (means**2).sum(axis=1))
+    usual = [0]
+    for value, shift, counts in zip(unlikeness.tolist(), shifts, akin, strict=True):
+        usual.append(follow(usual[-1], value, shift) if counts else usual[-1])
+    return [unlikeness, np.array(usual[:-1], np.int64), of_last(unlikeness), logs(energy) >> 1]

@@ -1,0 +1,88 @@
+"""A trained analyser, and its file: JSON that holds integers and provenance, and nothing that runs."""
+
+import hashlib
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
+
+from .arithmetic import FEATURE_LIMIT
+from .classifier import Classifier
+from .errors import InputError, explain
+from .events import BEAT_CLASSES
+from .features import Group
+from .gate import GATE_INPUTS
+
+FORMAT = 1
+LARGEST_FILE = 64 * 2**20
+
+Name = Annotated[str, Field(min_length=1, max_length=100)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Provenance(_Part):
+    """Enough to train the model again, and to keep its patients out of a test."""
+
+    recipe: dict[str, JsonValue]
+    seed: int
+    records: dict[str, str]
+    """The SHA-256 of each training record, by name."""
+    credits: tuple[str, ...]
+
+
+class Model(_Part):
+    format: Literal[1] = 1
+    name: Name
+    provenance: Provenance
+    gate: Classifier
+    features: Annotated[tuple[Group, ...], Field(min_length=1)]
+    beats: Classifier
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.gate.inputs, self.gate.outputs) != (GATE_INPUTS, 1):
+            raise ValueError(f"the gate must take {GATE_INPUTS} features and give one score")
+        if len({group.group for group in self.features}) < len(self.features):
+            raise ValueError("a group of features is listed twice")
+        if self.beats.inputs != (width := sum(group.width for group in self.features)):
+            raise ValueError(f"the beat classifier takes {self.beats.inputs} features but is given {width}")
+        if not set(self.beats.labels) <= set(BEAT_CLASSES):
+            raise ValueError(f"the beat classifier's labels must be among {', '.join(BEAT_CLASSES)}")
+        self.gate.check_ranges(FEATURE_LIMIT)
+        self.beats.check_ranges(FEATURE_LIMIT)
+        return self
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of all that decides a result."""
+        return hashlib.sha256(self.model_dump_json(exclude={"name", "provenance"}).encode()).hexdigest()
+
+    def to_json(self) -> str:
+        """A line for each part, so that a person can read the first few."""
+        parts = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in self.model_dump(mode="json").items()]
+        return "{\n" + ",\n".join(parts) + "\n}\n"
+
+
+def read_model(path: Path) -> Model:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise InputError(f"{path} is over {LARGEST_FILE >> 20} MB, so it is not a model file")
+        content = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read the model {path}: {error.strerror}") from error
+    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{path} is damaged or is not a model file ({error}): copy or train it again") from error
+    found = content.get("format") if isinstance(content, dict) else None
+    if type(found) is not int:
+        raise InputError(f"{path} is not a model file: it has no format number")
+    if found > FORMAT:
+        raise InputError(f"{path} is in format {found}, newer than this beatforge reads ({FORMAT}): upgrade beatforge")
+    try:
+        return Model.model_validate(content)
+    except ValidationError as error:
+        raise InputError(f"the model {path} is damaged ({explain(error)}): copy or train it again") from error

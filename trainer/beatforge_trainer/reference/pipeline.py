@@ -1,0 +1,108 @@
+"""Runs a model over a whole recording, and says what the C must report and when."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arithmetic import Ints
+from .binding import SECOND, Binding
+from .candidates import REACH
+from .classifier import Classifier
+from .condition import FRAME
+from .events import EVENT, LABELS, Kind, Trace
+from .features import BeatTable, measure
+from .features.base import LONGEST_WAIT
+from .gate import Detections, Evidence, detect
+from .model import Model
+
+DRAIN_FRAMES = REACH + 3
+"""At the end of a recording its last good sample is repeated for this long, to bring the last beat through."""
+LONGEST_RR = 25 * SECOND
+UNREADABLE = LABELS.index("UNREADABLE")
+STAGES = ("condition", "activity", "candidates", "quality", "shape", "gate_features", "gate", "features", "classifier")
+
+
+def drain_length(binding: Binding) -> int:
+    return binding.samples_for(DRAIN_FRAMES * FRAME)
+
+
+def qrs_delay(binding: Binding) -> int:
+    """The most samples by which a QRS event follows its peak. A peak further back, which is rare, is moved up."""
+    return int(binding.fs / 2)
+
+
+def gather(counts: NDArray[np.integer], binding: Binding) -> Evidence:
+    """The evidence of a whole recording."""
+    good = counts[(counts >= -binding.sample_limit) & (counts <= binding.sample_limit)]
+    drain = np.full(drain_length(binding), good[-1] if len(good) else 0, counts.dtype)
+    return Evidence.gather(np.concatenate([counts, drain]), binding)
+
+
+def run_gate(evidence: Evidence, gate: Classifier) -> Detections:
+    return detect(evidence, lambda _, features: gate.scores(features).item())
+
+
+def peak_times(beats: BeatTable) -> Ints:
+    """In subticks."""
+    peaks = beats.evidence.peaks
+    return np.where(beats["own_lean"] >= 0, peaks.top[beats.candidate], peaks.bottom[beats.candidate])
+
+
+def analyse(model: Model, binding: Binding, counts: NDArray[np.integer], first_sample: int = 0) -> Trace:
+    """The events, and the values of every stage, for `ecg_process` on all the counts and then `ecg_flush`."""
+    evidence = gather(counts, binding)
+    detections = run_gate(evidence, model.gate)
+    beats = BeatTable(evidence, detections.beats)
+    features = measure(model.features, beats)
+    labels = np.array([LABELS.index(label) for label in model.beats.labels])[model.beats.predict(features)]
+
+    frames, shapes, judged = evidence.frames, evidence.shapes, detections.judged
+    every_frame, judged_at = np.arange(len(frames.gap)), evidence.candidates.frame[judged]
+    labelled_at = np.minimum(np.append(beats.frame, len(every_frame))[1:], beats.frame + LONGEST_WAIT)
+    watched = (
+        (every_frame, frames.signal.reshape(-1, FRAME)),
+        (every_frame, frames.activity),
+        (every_frame, evidence.candidates.levels),
+        (every_frame, np.array(detections.quality.troubles)),
+        (judged_at, shapes.shape[judged]),
+        (judged_at, detections.features),
+        (judged_at, detections.scores),
+        (labelled_at, features),
+        (labelled_at, model.beats.scores(features)),
+    )
+    stages = {}
+    for name, (frame, values) in zip(STAGES, watched, strict=True):
+        consumed = np.minimum(binding.samples_for((frame + 1) * FRAME), len(counts) + drain_length(binding))
+        stages[name] = np.column_stack([first_sample + consumed, values])
+
+    events = _events(beats, labels, labelled_at, detections, binding, len(counts))
+    events["sample"] += first_sample
+    return Trace(events, stages)
+
+
+def _events(
+    beats: BeatTable, labels: Ints, labelled_at: Ints, detections: Detections, binding: Binding, length: int
+) -> NDArray[np.void]:
+    """In the order of their reporting: within a frame, episodes, then the label of the waiting beat, then a QRS."""
+    peaks = peak_times(beats)
+    earliest = binding.samples_for((beats.frame + 1) * FRAME) - qrs_delay(binding)
+    samples = np.maximum(binding.sample_at(peaks), earliest)
+    subticks = np.minimum(np.diff(peaks, prepend=0), LONGEST_RR)
+    rr_ms = np.where(beats["interval"] > 0, (subticks * binding.milliseconds + 2**13) >> 14, 0)
+
+    quality = detections.quality
+    episodes = [
+        (frame, 0, binding.sample_at(time), Kind.EPISODE_START if opens else Kind.EPISODE_END, UNREADABLE, 0)
+        for frame, opens, time in quality.boundaries
+    ]
+    if quality.unreadable:
+        episodes.append((len(quality.troubles), 0, length, Kind.EPISODE_END, UNREADABLE, 0))
+    rows = np.concatenate(
+        [
+            np.array(episodes, np.int64).reshape(-1, 6),
+            np.column_stack(np.broadcast_arrays(labelled_at, 1, samples, Kind.BEAT, labels, rr_ms)),
+            np.column_stack(np.broadcast_arrays(beats.frame, 2, samples, Kind.QRS, LABELS.index("Q"), rr_ms)),
+        ]
+    )
+    rows = rows[np.lexsort((rows[:, 1], rows[:, 0]))]
+    rows[:, 2] = np.minimum(rows[:, 2], max(length - 1, 0))
+    return np.array(np.rec.fromarrays(rows[:, 2:].T, dtype=EVENT), EVENT)
