@@ -2,6 +2,7 @@
 
     pip install -e '.[benchmarks]'
     python benchmarks/classifiers.py            costs, as a Markdown table
+    python benchmarks/classifiers.py ours       the same without the peers, which take minutes to build
     python benchmarks/classifiers.py families   what quantising costs each family
 
 Everything is built by the same compiler at -O2 and counted in the same emulator, helpers included. The peers get
@@ -28,7 +29,7 @@ from threadpoolctl import threadpool_limits
 import beatforge
 from beatforge_codegen.alone import ClassifierLibrary, render_alone
 from beatforge_codegen.targets import TARGETS, Target
-from beatforge_host_sim.classifiers import count_classifier, run_classifier
+from beatforge_host_sim.classifiers import InferenceCost, count_classifier, run_classifier
 from beatforge_trainer.learn.families import Cnn, Family
 
 FITTED_ROWS, UNSEEN_ROWS, COUNTED_ROWS = 8000, 4000, 50
@@ -48,9 +49,9 @@ class Entry:
 
 
 def examples(inputs: int, classes: int) -> tuple[Any, Any]:
-    informative = max(4, inputs * 3 // 4)
+    informative = max(4, inputs // 2)
     rows, labels = make_classification(
-        FITTED_ROWS + UNSEEN_ROWS, inputs, n_informative=informative, n_classes=classes, class_sep=1.5, random_state=0
+        FITTED_ROWS + UNSEEN_ROWS, inputs, n_informative=informative, n_classes=classes, class_sep=2, random_state=0
     )
     return (rows / rows.std(axis=0)).astype(np.float32), labels
 
@@ -107,8 +108,11 @@ def measure(shape: str, entry: Entry, wanted: Any) -> None:
         targets, flags = (M4_WITH_FPU, M0), (f"-I{Path(emlearn.includedir)}", *PEER_FLAGS)
     agreement = np.mean(run_classifier(entry.library, entry.features, targets[0], flags) == wanted)
     m4, m0 = (count_classifier(entry.library, entry.features[:COUNTED_ROWS], target, flags) for target in targets)
-    cells = (shape, entry.name, f"{m4.mean:,.0f}", f"{m0.mean:,.0f}", f"{m4.flash_bytes:,}", f"{agreement:.2%}")
-    print(f"| {' | '.join(cells)} |", flush=True)
+    print(f"| {shape} | {entry.name} | {cost_cells(m4, m0)} | {agreement:.2%} |", flush=True)
+
+
+def cost_cells(m4: InferenceCost, m0: InferenceCost) -> str:
+    return f"{m4.mean:,.0f} | {m0.mean:,.0f} | {m4.flash_bytes:,}"
 
 
 def compare(shape: str, estimator: Any, inputs: int, classes: int) -> None:
@@ -166,9 +170,7 @@ def families() -> None:
             100 * f1_score(labels[FITTED_ROWS:], each.predict(unseen), average="macro") for each in (model, classifier)
         ]
         m4, m0 = (count_classifier(render_alone(classifier), unseen[:COUNTED_ROWS], target) for target in (M4, M0))
-        print(
-            f"| `{recipe['family']}` | {f1[0]:.2f} | {f1[1]:.2f} | {m4.mean:,.0f} | {m0.mean:,.0f} | {m4.flash_bytes:,} |"
-        )
+        print(f"| `{recipe['family']}` | {f1[0]:.2f} | {f1[1]:.2f} | {cost_cells(m4, m0)} |")
 
 
 if __name__ == "__main__":

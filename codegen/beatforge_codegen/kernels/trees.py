@@ -34,6 +34,8 @@ class Full:
 
     depth: int
     coded_levels: int
+    first: int
+    """The node at which the tables start."""
     feature_bits: int
     """If not 0, a feature shares 16 bits with its threshold."""
     tables: list[list[list[int]]]
@@ -75,7 +77,7 @@ def plan_trees(op: Trees, place: Place) -> Step:
         leaf=leaf,
         lanes=lanes,
         lane_bits=lane_bits,
-        words=words.tolist(),
+        words=words.T.tolist(),
     )
 
 
@@ -83,20 +85,21 @@ def _full(op: Trees, depth: int, speed: bool) -> Full:
     coded_levels = min(CODED_LEVELS, depth - 1) if speed else 0
     feature_bits = max(1, (op.length - 1).bit_length())
     limit = 2 ** (15 - feature_bits)
-    packed = not speed and all(-limit <= value < limit for tree in op.trees for value in tree.thresholds)
+    packed = all(-limit <= value < limit for tree in op.trees for value in tree.thresholds)
+    first = 2**coded_levels if coded_levels else 0  # an unused node 0 saves a subtraction at each level
     tables = []
     for tree in op.trees:
         nodes = [0, 0]  # by number in the full tree. A leaf above the last level is repeated down to it
         for number in range(1, 2**depth):
             node = nodes[number]
             nodes += (node, node) if node < 0 else (tree.left[node], tree.right[node])
-        decisions = nodes[2**coded_levels : 2**depth]
+        decisions = nodes[first : 2**depth]
         features = [tree.features[node] if node >= 0 else 0 for node in decisions]
         thresholds = [tree.thresholds[node] if node >= 0 else 0 for node in decisions]
         splits = [(value << feature_bits) + feature for value, feature in zip(thresholds, features, strict=True)]
         tables.append([*([splits] if packed else [thresholds, features]), [~node for node in nodes[2**depth :]]])
     tops = [_top(tree, 0, 1, coded_levels) for tree in op.trees] if coded_levels else []
-    return Full(depth, coded_levels, feature_bits if packed else 0, tables, tops)
+    return Full(depth, coded_levels, first, feature_bits if packed else 0, tables, tops)
 
 
 def _top(tree: Tree, node: int, number: int, levels: int) -> Branch | int:

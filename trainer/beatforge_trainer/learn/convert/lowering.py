@@ -1,7 +1,7 @@
 """Chooses how a user's features become integers, and lowers their model on those."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from pydantic import ValidationError
@@ -11,6 +11,7 @@ from ...reference.classifier import Classifier
 from ...reference.errors import InputError
 from ...reference.ops.base import ACTIVATION_LIMIT
 from ...reference.ops.encoding import ANY_INT16, Encoding
+from ..families import FloatModel
 from ..families.stages import Convolution, Forest, Rescale
 from ..quantise import Floats, Layer, Signal, Stage, lower_stages, run_stages, thinned
 from .source import Source
@@ -24,8 +25,12 @@ HIDDEN_PEAK = 2**11
 """Lower than in the pipeline, as nothing keeps a user's inputs near the calibration rows."""
 USUAL_SCORE = 8
 """In logits, a sixteenth of where scores saturate."""
-COMPACT_AGREEMENT = 0.995
-"""What a smaller form of a forest must keep."""
+COMPACT_AGREEMENT = 0.993
+"""What a smaller form of a forest must keep..."""
+PROBES = 12_000
+"""...on so many points, which measures it to about 0.001."""
+FEWEST_PROBED_ROWS = 200
+PALETTES = (256, 1024, 4096)
 
 
 @dataclass(frozen=True)
@@ -96,26 +101,30 @@ def _lower_forest(forest: Forest, rest: list[Stage], front: Rescale, rows: Float
 
     A forest is surer of the rows that it was fitted to than of new ones, so it is asked about points between them.
     """
-    between = (3 * rows + np.random.default_rng(0).permutation(rows)) / 4
-    scores = run_stages([front, forest, *rest], between)
-    wanted = scores[:, 0] > 0 if labels == 2 else scores.argmax(axis=1)
-    for form, limit in _forms(forest, rows.shape[1], len(rows)):
-        conversion = _lower([form, *rest], front, _threshold_units(forest, front(rows), limit), rows, labels)
+    first, second = np.random.default_rng(0).choice(len(rows), (2, PROBES))
+    between = (3 * rows[first] + rows[second]) / 4
+    wanted = FloatModel((front, forest, *rest)).predict(between)
+    for form, thresholds in _forms(forest, *rows.shape):
+        conversion = _lower([form, *rest], front, _threshold_units(forest, front(rows), thresholds), rows, labels)
         if np.mean(conversion.predict(between) == wanted) >= COMPACT_AGREEMENT:
             break
     return conversion
 
 
-def _forms(forest: Forest, inputs: int, rows: int) -> Iterator[tuple[Forest, int]]:
-    """Each with its largest threshold, smallest form first."""
-    if len(forest.trees) > 1 and rows * (1 - COMPACT_AGREEMENT) >= 5:  # fewer rows could not show the loss
-        if inputs <= 64:
-            yield forest.compacted(), 2 ** (15 - max(1, (inputs - 1).bit_length())) - 1  # shares 16 bits with a feature
-        yield forest.compacted(), ACTIVATION_LIMIT - 1
-    yield replace(forest, palette=None), ACTIVATION_LIMIT - 1
+def _forms(forest: Forest, rows: int, inputs: int) -> Iterator[tuple[Forest, range]]:
+    """Each with the range of its thresholds, smallest first. The last is the most exact."""
+    wide = range(-ACTIVATION_LIMIT, ACTIVATION_LIMIT)
+    if len(forest.trees) > 1 and rows >= FEWEST_PROBED_ROWS:
+        limit = 2 ** (15 - max(1, (inputs - 1).bit_length()))
+        narrow = [range(-limit, limit)] if limit >= 2**8 else []  # these share 16 bits with the feature's number
+        if forest.levels == 1:
+            yield from ((forest, each) for each in [range(2**8), *narrow])  # a byte fits in a compare instruction
+        elif forest.gives_probabilities:
+            yield from ((forest.compacted(palette), each) for palette in PALETTES for each in [*narrow, wide])
+    yield forest, wide
 
 
-def _threshold_units(forest: Forest, values: Floats, limit: int) -> tuple[Floats, Floats]:
+def _threshold_units(forest: Forest, values: Floats, counts: range) -> tuple[Floats, Floats]:
     """Only the range of a feature's thresholds needs any counts: beyond it, saturation changes no decision."""
     features = np.concatenate([tree.features for tree in forest.trees])
     thresholds = np.concatenate([tree.thresholds for tree in forest.trees])
@@ -123,6 +132,6 @@ def _threshold_units(forest: Forest, values: Floats, limit: int) -> tuple[Floats
     for feature in np.unique(features):
         used = thresholds[(features == feature) & np.isfinite(thresholds)]
         if used.size:
-            origins[feature] = (used.min() + used.max()) / 2
-            steps[feature] = (np.ptp(used) or values[:, feature].std() or 1) / 2 / (limit - 1)
+            steps[feature] = (np.ptp(used) or values[:, feature].std() or 1) / (len(counts) - 3)
+            origins[feature] = used.min() - counts[1] * steps[feature]
     return steps, origins

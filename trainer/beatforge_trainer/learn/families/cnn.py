@@ -1,5 +1,6 @@
 """A one-dimensional convolutional network."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from ...reference.arithmetic import Ints
 from ...reference.errors import InputError
 from ...reference.ops import Sweep
 from ...reference.ops.base import LONGEST_VECTOR
-from ..quantise import Floats, Layer, Stage
+from ..quantise import Floats, Stage
 from .base import Singles, Units
 from .descent import (
     Array,
@@ -69,7 +70,7 @@ class Cnn(DescentFamily):
         shapes.append([width + rows.shape[1] - span, *self.hidden, score_count(classes)])
         networks = [new_network(random, shape) for shape in shapes]
         *banks, head = self._descend(networks, losses, rows, classes, weights, seed)
-        filters = [Layer(*(np.asarray(part, np.float64) for part in bank[0]), relu=True) for bank in banks]
+        filters = [replace(layer, relu=True) for bank in banks for layer in to_layers(bank)]
         return [*map(Convolution, sweeps, filters), *to_layers(head)]
 
     def _sweeps(self, features: int) -> list[Sweep]:

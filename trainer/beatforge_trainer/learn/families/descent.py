@@ -10,7 +10,7 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from ...reference.arithmetic import Ints
 from ...reference.errors import MissingToolError
-from ..quantise import Layer, Stage
+from ..quantise import Layer
 from .base import FEWEST_BATCHES, BaseFamily, Singles
 
 Array = Any
@@ -91,7 +91,7 @@ def score_count(classes: Ints) -> int:
     return 1 if classes.max() == 1 else int(classes.max()) + 1
 
 
-def to_layers(network: Network) -> list[Stage]:
+def to_layers(network: Network) -> list[Layer]:
     return [
         Layer(np.asarray(weights, np.float64), np.asarray(bias, np.float64), relu=number < len(network))
         for number, (weights, bias) in enumerate(network, 1)

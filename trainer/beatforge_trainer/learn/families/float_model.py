@@ -20,7 +20,7 @@ BLOCK_ROWS = 8192
 
 @dataclass(frozen=True)
 class FloatModel:
-    """Stages in order, with a ReLU between neighbouring dense layers. It takes the same features as its `Classifier`."""
+    """Stages in order, with a ReLU between neighbouring dense layers. It takes the features of its `Classifier`."""
 
     layers: tuple[Stage, ...]
 

@@ -30,4 +30,4 @@ class Encoding(BaseModel):
     def apply(self, values: NDArray[np.float64]) -> Ints:
         with np.errstate(over="ignore"):
             scaled = (values - np.array(self.offsets)) * np.array(self.scales)
-        return np.ceil(np.clip(scaled, -ACTIVATION_LIMIT, ACTIVATION_LIMIT) - 0.5).astype(np.int64)
+        return np.asarray(np.ceil(np.clip(scaled, -ACTIVATION_LIMIT, ACTIVATION_LIMIT) - 0.5), np.int64)

@@ -70,4 +70,5 @@ class Mix(BaseOp):
 
 
 def _round(sums: Ints | int) -> Ints:
-    return np.clip((np.asarray(sums) + (1 << WEIGHT_BITS >> 1)) >> WEIGHT_BITS, -(2**15), 2**15 - 1)
+    rounded: Ints = (np.asarray(sums) + (1 << WEIGHT_BITS >> 1)) >> WEIGHT_BITS
+    return np.clip(rounded, -(2**15), 2**15 - 1)

@@ -36,7 +36,8 @@ class Scale(BaseOp):
         return len(self.gains)
 
     def apply(self, values: Ints) -> Ints:
-        return np.clip((values * np.array(self.gains) + np.array(self.bias)) >> self.shift, self.low, self.high)
+        sums: Ints = values * np.array(self.gains) + np.array(self.bias)
+        return np.clip(sums >> self.shift, self.low, self.high)
 
     def span(self, inputs: Span) -> Span:
         require_32_bits(np.abs(self.bias) + np.abs(self.gains) * inputs.magnitude)

@@ -51,6 +51,7 @@ class Forest:
     """The sum of the leaves that a row ends at."""
 
     trees: list[FloatTree]
+    gives_probabilities: bool = False
     levels: int | None = None
     """The counts that a tree's largest value gets, on average. By default, as many as fit."""
     palette: int | None = None
@@ -64,7 +65,7 @@ class Forest:
             shares = _winners(estimator) if majority else estimator.tree_.value[:, 0]
             shares = shares / shares.sum(axis=1, keepdims=True) / len(estimators)
             trees.append(FloatTree.read(estimator, shares[:, 1:] if shares.shape[1] == 2 else shares))
-        return cls(trees, levels=1 if majority else None)
+        return cls(trees, gives_probabilities=True, levels=1 if majority else None)
 
     @classmethod
     def boosted(cls, booster: Any) -> Self:
@@ -75,10 +76,10 @@ class Forest:
             trees.append(FloatTree.read(estimator, np.diff(votes) if votes.shape[1] == 2 else votes))
         return cls(trees)
 
-    def compacted(self) -> Self:
-        """With coarser leaves, which take less flash and fewer additions."""
+    def compacted(self, palette: int = PALETTE) -> Self:
+        """For probabilities: with coarser leaves, which take less flash and fewer additions."""
         levels = min(self._levels, max(FEWEST_LEVELS, COMPACT_TOTAL // len(self.trees)))
-        return replace(self, levels=levels, palette=PALETTE)
+        return replace(self, levels=levels, palette=palette)
 
     @property
     def _levels(self) -> int:
