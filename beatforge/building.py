@@ -9,13 +9,13 @@ from beatforge_codegen.targets import TARGETS
 from beatforge_host_sim.machines import machine_for
 from beatforge_trainer.data import Source
 from beatforge_trainer.data.channels import Channel
+from beatforge_trainer.parallel import Progress, map_on_cores, no_progress
 from beatforge_trainer.reference.errors import InputError
 
 from . import defaults, outputs
 from .evaluation import Evaluation
 from .exporting import Export
 from .model import Model, load
-from .parallel import Progress, map_on_cores, no_progress
 from .profiling import Footprint
 from .records import Data, find_records, listed
 from .shipped import StrPath, find_recipe

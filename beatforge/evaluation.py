@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from beatforge_trainer.data import Beats, Source, read_annotations
 from beatforge_trainer.data.channels import Channel
+from beatforge_trainer.parallel import Progress, map_on_cores, no_progress
 from beatforge_trainer.reference.errors import InputError
 from beatforge_trainer.scoring import RecordScore, Scores, score_beats
 
 from . import defaults
 from .events import Events
-from .parallel import Progress, map_on_cores, no_progress
 from .records import Data, credits_of, find_records
 from .shipped import StrPath
 

@@ -9,11 +9,11 @@ from beatforge_host_sim.budget import Overrun, check_budget
 from beatforge_host_sim.costs import Profile
 from beatforge_trainer.data import Recording
 from beatforge_trainer.data.channels import Channel
+from beatforge_trainer.parallel import Progress, no_progress
 from beatforge_trainer.reference.errors import InputError
 
 from . import defaults
 from .exporting import library_json
-from .parallel import Progress, no_progress
 from .records import Data, counts_for, find_records, listed
 
 if TYPE_CHECKING:

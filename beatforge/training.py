@@ -2,10 +2,10 @@
 
 import beatforge_trainer.learn.training as training
 from beatforge_trainer.learn.recipe import read_recipe
+from beatforge_trainer.parallel import Progress, no_progress
 from beatforge_trainer.scoring import Scores
 
 from .model import Model
-from .parallel import Progress, no_progress
 from .shipped import StrPath, find_recipe
 
 

@@ -14,12 +14,12 @@ from beatforge_host_sim.machines import machine_for
 from beatforge_host_sim.tracing import sanitised_trace
 from beatforge_trainer.data import Source
 from beatforge_trainer.data.channels import Channel
+from beatforge_trainer.parallel import Progress, map_on_cores, no_progress
 from beatforge_trainer.reference.binding import TICK_HZ, UNITS_PER_MV
 from beatforge_trainer.reference.errors import InputError
 from beatforge_trainer.reference.pipeline import analyse
 
 from . import defaults
-from .parallel import Progress, map_on_cores, no_progress
 from .records import Data, counts_for, find_records
 from .shipped import StrPath
 

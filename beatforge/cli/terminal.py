@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import typer
 
+from beatforge_trainer.parallel import Progress
+
 from ..outputs import json_text
-from ..parallel import Progress
 
 if TYPE_CHECKING:
     from rich.console import Console

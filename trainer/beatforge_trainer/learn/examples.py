@@ -78,10 +78,10 @@ def _true_candidates(lesson: Lesson) -> Ints:
 def beat_examples(lesson: Lesson, gate: Classifier, groups: Sequence[Group], random: Random) -> Examples:
     """The beats that a gate let through. A false one is of class Q."""
     beats = BeatTable(lesson.evidence, run_gate(lesson.evidence, gate).beats)
-    milliseconds = (
-        np.rint(1000 * times).astype(np.int64) for times in (lesson.strip.beats, lesson.times[beats.candidate])
+    true_ms, found_ms = (
+        np.rint(1000 * s).astype(np.int64) for s in (lesson.strip.beats, lesson.times[beats.candidate])
     )
-    true, found = match(*milliseconds, fs=1000)
+    true, found = match(true_ms, found_ms, fs=1000)
     classes = np.full(len(beats), DOUBTFUL)
     classes[found] = lesson.strip.classes[true]
 

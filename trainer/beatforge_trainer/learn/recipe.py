@@ -43,7 +43,7 @@ class Beats(_Table):
     classifier: Family = Mlp(hidden=(32, 12), epochs=12, alpha=0.3)
     features: Annotated[tuple[Group, ...], Field(min_length=1)] = (Rhythm(), Qrs(), Waves())
     classes: Annotated[tuple[BeatClass, ...], Field(min_length=2)] = ("N", "S", "V")
-    offsets: dict[BeatClass, float] = {}
+    offsets: dict[str, float] = {}
     """A logit added to the score of each class."""
 
     @field_validator("features", mode="before")

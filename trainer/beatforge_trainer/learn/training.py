@@ -1,14 +1,15 @@
 """Trains a model from a recipe, and measures it on patients that it has not seen."""
 
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from ..data import Beats, Source
+from ..parallel import Progress, map_on_cores
 from ..reference.binding import bind
 from ..reference.classifier import SCORE_ONE, Classifier
 from ..reference.errors import InputError
@@ -17,7 +18,7 @@ from ..reference.features import BeatTable, measure
 from ..reference.gate import detect
 from ..reference.model import Model, Provenance
 from ..reference.pipeline import gather, peak_times
-from ..scoring import RecordScore, Scores, score_beats
+from ..scoring import MEASURES, RecordScore, Scores, score_beats
 from .augment import Strip
 from .augment.strip import DOUBTFUL
 from .examples import Examples, beat_examples, gate_examples, temper
@@ -25,8 +26,6 @@ from .families import FloatModel
 from .lessons import lessons, read_noise, ventricular_samples
 from .recipe import Recipe
 
-Progress = Callable[[str, int, int], None]
-"""Takes what is being done, how many of its steps are done, and how many there are."""
 Result = TypeVar("Result")
 
 GROUPS = 4
@@ -67,6 +66,9 @@ def train(recipe: Recipe, progress: Progress) -> Training:
         seed=recipe.seed,
         records={source.name: source.digest() for source in sources},
         credits=tuple(dict.fromkeys(each.credit for each in sources + recipe.noise_sources() if each.credit)),
+        quantisation={
+            name: {each: scores.gross(each).rates.f1 for each in MEASURES} for name, scores in held_out.items()
+        },
     )
     features = recipe.beats.features
     model = Model(
@@ -178,8 +180,7 @@ def _fit_beats(recipe: Recipe, parts: list[Examples]) -> _Fitted:
     model = recipe.beats.classifier.fit(
         rows.features, np.searchsorted(classes, rows.classes), rows.weights, recipe.seed
     )
-    offsets: dict[str, float] = {label: offset for label, offset in recipe.beats.offsets.items()}
-    return _lower(model.with_offsets([offsets.get(label, 0) for label in labels]), rows, labels)
+    return _lower(model.with_offsets([recipe.beats.offsets.get(label, 0) for label in labels]), rows, labels)
 
 
 def _lower(model: FloatModel, rows: Examples, labels: Sequence[str]) -> _Fitted:
@@ -228,13 +229,7 @@ def _deal(sources: list[Source], hands: int) -> list[int]:
 
 
 def _each(what: str, jobs: Sequence[Callable[[], Result]], progress: Progress) -> list[Result]:
-    """Runs the jobs on all cores."""
-    results: list[Result] = []
-    progress(what, 0, len(jobs))
-    for result in Parallel(-1 if len(jobs) > 1 else 1, return_as="generator")(delayed(job)() for job in jobs):
-        results.append(result)
-        progress(what, len(results), len(jobs))
-    return results
+    return map_on_cores(operator.call, jobs, what, progress, "processes")
 
 
 def _in_fold(progress: Progress, fold: str, what: str, done: int, total: int) -> None:

@@ -19,7 +19,7 @@ MANTISSA_LOGS = tuple(round(OCTAVE * log2(1 + step / 2**MANTISSA_BITS)) for step
 def log(value: int) -> int:
     """`OCTAVE * log2(value + 1)`, from the top seven bits."""
     top = (value + 1).bit_length() - 1
-    return top * OCTAVE + MANTISSA_LOGS[((value + 1) << MANTISSA_BITS >> top) - 2**MANTISSA_BITS]
+    return top * OCTAVE + MANTISSA_LOGS[((value + 1) << MANTISSA_BITS >> top) - (1 << MANTISSA_BITS)]
 
 
 def top_bits(values: Ints) -> Ints:
@@ -30,7 +30,9 @@ def top_bits(values: Ints) -> Ints:
 def logs(values: Ints) -> Ints:
     """`log` of each value."""
     top = top_bits(values + 1)
-    return top * OCTAVE + np.array(MANTISSA_LOGS)[((values + 1) << MANTISSA_BITS >> top) - 2**MANTISSA_BITS]
+    return (
+        top * OCTAVE + np.array(MANTISSA_LOGS, np.int64)[((values + 1) << MANTISSA_BITS >> top) - (1 << MANTISSA_BITS)]
+    )
 
 
 def clamp(value: int, limit: int) -> int:

@@ -50,7 +50,7 @@ def condition(counts: NDArray[np.integer], binding: Binding) -> Frames:
 
     # Working on changes removes any offset, and lets the step after a gap, or at power-on, be left out.
     lost_so_far = np.cumsum(np.pad(lost_samples[last_sample], (GAP, 0)))
-    gap = lost_so_far[GAP:] - lost_so_far[:-GAP] == GAP
+    gap: NDArray[np.bool_] = lost_so_far[GAP:] - lost_so_far[:-GAP] == GAP
     before = np.pad(gap, (2, 0), constant_values=True)
     change[before[:-2] | before[1:-1]] = 0
 
@@ -61,7 +61,8 @@ def condition(counts: NDArray[np.integer], binding: Binding) -> Frames:
     past = np.pad(high_passed, (2, 0))
     signal = (NOTCH[0] * past[2:] + NOTCH[1] * past[1:-1] + NOTCH[2] * past[:-2]) >> 4
     travel = np.abs(np.diff(past[1:])).reshape(-1, FRAME).sum(axis=1)
-    return Frames(signal, logs(travel), ~change.reshape(-1, FRAME).any(axis=1), gap.reshape(-1, FRAME).any(axis=1))
+    changes, gaps = (np.count_nonzero(each.reshape(-1, FRAME), axis=1) for each in (change, gap))
+    return Frames(signal, logs(travel), constant=changes == 0, gap=gaps > 0)
 
 
 def _leak(total: int, slope: int, bound: int = 2 ** (SIGNAL_BITS + SLOPE_BITS)) -> int:

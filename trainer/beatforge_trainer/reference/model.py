@@ -33,6 +33,8 @@ class Provenance(_Part):
     records: dict[str, str]
     """The SHA-256 of each training record, by name."""
     credits: tuple[str, ...]
+    quantisation: dict[str, dict[str, float | None]] = {}
+    """F1 of a trial fit on the patients left out of it, before and after quantising."""
 
 
 class Model(_Part):

@@ -44,8 +44,10 @@ def recompose(strip: Strip, seconds: float, strangers: Sequence[Strip], random: 
 
     length = round(seconds * strip.fs)
     where = np.rint((times[:, None] + offsets + BEFORE_S) * strip.fs).astype(np.int64)
-    signal = np.bincount(where.ravel(), (p_waves + complexes).ravel(), length + len(offsets))
-    signal = signal[round(BEFORE_S * strip.fs) :][:length] + random.normal(0, random.uniform(0.002, 0.012), length)
+    laid = np.bincount(where.ravel(), (p_waves + complexes).ravel(), length + len(offsets))
+    signal: Floats = laid[round(BEFORE_S * strip.fs) :][:length] + random.normal(
+        0, random.uniform(0.002, 0.012), length
+    )
     if fibrillating.any():
         signal += _f_waves(length, strip.fs, times[fibrillating][0], random) * strip.height
     return Strip(signal, strip.fs, times, classes).without(sources == BLOCKED)
@@ -96,7 +98,7 @@ def _ventricular(
     """Rows of ventricular beats, and their class: unknown if the patient's normal beats had to stand in."""
     owner, gain = strip, 1.0
     if strangers and (len(_whole_beats(strip, VENTRICULAR)) < 3 or random.random() < 0.4):
-        owner = strangers[random.integers(len(strangers))]
+        owner = strangers[random.choice(len(strangers))]
         gain = sign(random) * log_uniform(random, 0.7, 1.4) * strip.height / owner.height
     if not len(beats := _whole_beats(owner, VENTRICULAR)):
         return _copies(strip, random.choice(_whole_beats(strip, NORMAL), len(cycles)), offsets, cycles, 2)[1], UNKNOWN

@@ -64,7 +64,7 @@ def _noise(strip: Strip, noises: Sequence[Strip], random: Random) -> Floats:
     if random.random() < 0.35:
         noise = _jolts(strip, random)
     elif noises and random.random() < 0.8:
-        record = noises[random.integers(len(noises))]
+        record = noises[random.choice(len(noises))]
         times = random.uniform(0, record.seconds) + strip.times * log_uniform(random, 0.7, 1.4)
         noise = sign(random) * record.at(times % record.seconds)
         noise -= noise[0]

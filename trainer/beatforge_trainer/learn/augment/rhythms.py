@@ -52,7 +52,7 @@ class Focus:
         first = self.coupling * min(cycle, 0.6 + 0.35 * cycle)
         later = min(first * self.run_pace, 0.52 if count > 30 else 1)
         lengths = np.append(first * random.lognormal(0, self.jitter), later * random.lognormal(0, 0.02, count - 1))
-        return np.maximum(lengths, SHORTEST_S + 0.03)
+        return np.asarray(np.maximum(lengths, SHORTEST_S + 0.03))
 
 
 def invent_rhythm(seconds: float, random: Random) -> list[Cue]:

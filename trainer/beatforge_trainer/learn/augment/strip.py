@@ -44,7 +44,7 @@ class Strip:
 
     def swings(self) -> Floats:
         """The signal's range within 60 ms of each beat."""
-        return np.ptp(self.at(self.beats[:, None] + np.linspace(-0.06, 0.06, 17)), axis=1)
+        return np.asarray(np.ptp(self.at(self.beats[:, None] + np.linspace(-0.06, 0.06, 17)), axis=1))
 
     def at(self, times: Floats) -> Floats:
         return np.interp(times, self.times, self.millivolts)

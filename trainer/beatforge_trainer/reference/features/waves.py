@@ -15,7 +15,7 @@ class Span(NamedTuple):
 
     first: int
     step: int
-    count: int
+    points: int
 
 
 SPANS = {"p": Span(-32, 2, 12), "complex": Span(-12, 2, 16), "t": Span(8, 4, 8)}
@@ -36,9 +36,9 @@ class Waves(BaseGroup):
         shapes, at = beats.evidence.shapes, beats.candidate
         columns = []
         for span in SPANS.values():
-            offsets = span.first + span.step * np.arange(span.count)
+            offsets = span.first + span.step * np.arange(span.points)
             waves = excerpts(beats.evidence.frames.signal, shapes.centre[at] // SUBTICKS, offsets)
-            waves -= waves.sum(axis=1, keepdims=True) * (4096 // span.count) >> 12
+            waves -= waves.sum(axis=1, keepdims=True) * (4096 // span.points) >> 12
             waves = waves * shapes.scale[at, None] >> (WAVE_SHIFT + shapes.drop[at, None])
             columns += _compare(np.clip(waves, -WAVE_LIMIT - 1, WAVE_LIMIT), beats.akin.tolist())
         return np.column_stack(columns)
