@@ -80,7 +80,7 @@ class ConvertedModel(BaseModel):
         return render_alone(self.classifier, prefix, names=names, encoding=self.encoding, speed=speed)
 
     def export(self, folder: StrPath, prefix: str = "clf", *, speed: bool = False) -> list[Path]:
-        """Writes `src/clf.h` and `src/clf.c`. `speed` makes shallow trees faster and larger."""
+        """Writes `src/clf.h` and `src/clf.c`. `speed` makes trees faster and larger."""
         return outputs.write_folder(Path(folder), self.library(prefix, speed=speed).files)
 
     def save(self, path: StrPath) -> None:

@@ -2,7 +2,7 @@
 
     pip install -e '.[benchmarks]'
     python benchmarks/classifiers.py            costs, as a Markdown table
-    python benchmarks/classifiers.py ours       the same without the peers, which take minutes to build
+    python benchmarks/classifiers.py ours       the same without the peers
     python benchmarks/classifiers.py families   what quantising costs each family
 
 Everything is built by the same compiler at -O2 and counted in the same emulator, helpers included. The peers get
@@ -90,7 +90,7 @@ def emlearn_entries(estimator: Any, rows: Any) -> Iterator[Entry]:
 def m2cgen_entries(estimator: Any, rows: Any) -> Iterator[Entry]:
     import m2cgen
 
-    if isinstance(estimator, MLPClassifier):
+    if not isinstance(estimator, LinearSVC):  # it has no MLP, and a forest takes it minutes to build
         return
     source = re.sub(r"\b\d+\.\d+(e-?\d+)?", r"\g<0>f", m2cgen.export_to_c(estimator).replace("double", "float"))
     count = len(estimator.classes_)

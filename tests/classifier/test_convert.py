@@ -84,6 +84,16 @@ def test_inputs_beyond_the_calibrated_range(name):
     assert model.encode(np.full((2, 13), [[np.inf], [-1e300]])).tolist() == [[32767] * 13, [-32767] * 13]
 
 
+def test_a_network_fitted_to_unscaled_features_gets_wider_weights(check_c):
+    X, y = make_classification(2000, 12, n_informative=8, n_classes=3, random_state=0)
+    X *= np.geomspace(1e-3, 1e4, 12)
+    network = MLPClassifier((20,), max_iter=60, random_state=0).fit(X[:1000], y[:1000])
+    model = beatforge.convert(network, X[:1000])
+    assert model.classifier.ops[0].weight_bits == 16
+    assert np.mean(model.predict(X[1000:]) == network.predict(X[1000:])) >= 0.97  # with 8 bits, under 0.9
+    check_c(model, X[:20], "cortex-m0")
+
+
 def test_fractional_thresholds_and_values_that_lie_on_them():
     X, y = np.array([[0.125], [0.25], [0.5], [1], [1.0625], [7]]), [0, 1, 0, 1, 0, 1]
     tree = DecisionTreeClassifier().fit(X, y)

@@ -101,6 +101,7 @@ def test_a_network_keeps_its_answers(name, tmp_path, check_c):
         ([(4,), ("Elu",), ("MatMul", (4, 2))], "Elu"),
         ([(1, 4, 4), ("Conv", (2, 1, 3, 3)), ("Flatten",)], "Conv.*one-dimensional"),
         ([(1, 8), ("MaxPool", {"kernel_shape": [3], "pads": [1, 1]}), ("Flatten",)], "MaxPool.*padding"),
+        ([(4096,), *[("Tanh",), ("Relu",)] * 3], "too large"),
         ([(3, 4), ("MatMul", (4, 2))], "MatMul.*flatten"),
     ],
 )

@@ -167,6 +167,12 @@ def test_the_c_equals_the_reference_and_draws_no_warning(target, speed):
         pytest.skip(str(error))
 
 
+@pytest.mark.parametrize("target", ["cortex-m0", "cortex-m4"])
+def test_clang_gives_the_same_bits(target, monkeypatch):
+    monkeypatch.setenv("BEATFORGE_COMPILER", "zig")
+    test_the_c_equals_the_reference_and_draws_no_warning(target, speed=True)
+
+
 @pytest.mark.parametrize("target", [None, "cortex-m4", "avr"])
 def test_it_is_also_cpp(target, tmp_path):
     compiler = machine_or_skip(target).compiler
@@ -207,6 +213,7 @@ def nested(depth):
         (TREES, {"trees": [STUMP | {"right": [-2]}]}),
         (TREES, {"trees": [STUMP | {"features": [1]}]}),
         (TREES, {"trees": [STUMP | {"thresholds": ["0); evil("]}]}),
+        (TREES, {"trees": [{"features": [0, 0], "thresholds": [0, 0], "left": [1, -1], "right": [1, -1]}]}),
         (TREES, {"leaves": [[1, 1]]}),
         (NEAREST, {"k": 2}),
         (NEAREST, {"classes": [1]}),

@@ -44,7 +44,7 @@ def command(
     prefix: Annotated[str, Option(metavar="NAME", help="Begins every public C name.")] = "clf",
     labels: Annotated[str | None, Option(metavar="A,B,...", help="Names for the classes, in order.")] = None,
     majority: Annotated[bool, Option("--majority", help="Count a random forest's votes.")] = False,
-    speed: Annotated[bool, Option("--speed", help="Make shallow trees faster and larger.")] = False,
+    speed: Annotated[bool, Option("--speed", help="Make trees faster and larger.")] = False,
     min_agreement: Annotated[
         float, Option(metavar="PERCENT", min=0, max=100, help="Exit with status 1 below this agreement.")
     ] = 99,

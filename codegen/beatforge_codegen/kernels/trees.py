@@ -1,4 +1,4 @@
-"""Lays trees out for the C: filled out to one depth where that wastes little, and otherwise with links."""
+"""Lays trees out for the C: filled out to one depth where that wastes little, else with links; for speed, as code."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -14,13 +14,18 @@ WORD_BITS = 31
 DEEPEST_FULL = 12
 FULL_ALLOWANCE = 1.25
 """How much more flash the full layout may take than the linked one, as it is twice as fast."""
-CODED_LEVELS = 6
-"""The levels that become code for speed. Each further one would double that code."""
+DEEPEST_CODED = 60
+"""C99 promises 127 levels of blocks, and an `if` with braces takes two."""
+MOST_CODED = 20_000
+"""Decisions. Beyond this a compiler takes minutes."""
+
+Twig = tuple[list[int], list[int], list[int]]
+"""The features and thresholds of three decisions, and their four leaves."""
 
 
 @dataclass(frozen=True)
 class Branch:
-    """A decision written as code. An `int` is the node at which the tables take over."""
+    """A decision written as code. An `int` is the number of a twig."""
 
     feature: int
     threshold: int
@@ -29,18 +34,22 @@ class Branch:
 
 
 @dataclass(frozen=True)
+class Coded:
+    kind: ClassVar[str] = "coded"
+
+    entry: Entry
+    trees: list[tuple[Branch | int, list[Twig]]]
+
+
+@dataclass(frozen=True)
 class Full:
     kind: ClassVar[str] = "full"
 
     depth: int
-    coded_levels: int
-    first: int
-    """The node at which the tables start."""
     feature_bits: int
     """If not 0, a feature shares 16 bits with its threshold."""
     tables: list[list[list[int]]]
     """For each tree, the fields of its C struct."""
-    tops: list[Branch | int]
 
 
 @dataclass(frozen=True)
@@ -56,58 +65,74 @@ class Linked:
 
 def plan_trees(op: Trees, place: Place) -> Step:
     feature, leaf = entry_for(op.length - 1), entry_for(len(op.leaves) - 1)
-    decisions, depth = sum(len(tree.features) for tree in op.trees), max(tree.depth for tree in op.trees)
-    link = entry_for(max(2**8, decisions, len(op.leaves)))  # signed
-    full_bytes = (len(op.trees) << min(depth, DEEPEST_FULL + 1)) * (2 + feature.bytes + leaf.bytes)
-    linked_bytes = decisions * (2 + feature.bytes + 2 * link.bytes)
-    allowance = FULL_ALLOWANCE * (2 if place.speed else 1)
-    full = depth <= DEEPEST_FULL and full_bytes <= allowance * linked_bytes
-
     lane_bits = max(1, int(op.most_votes.max()).bit_length())
     lanes = WORD_BITS // lane_bits
     votes = np.pad(op.leaves, ((0, 0), (0, -op.outputs % lanes))).reshape(len(op.leaves), -1, lanes)
-    words = (votes << lane_bits * np.arange(lanes)).sum(axis=-1)
     return function_step(
         "trees",
         place,
         op.outputs,
         op=op,
-        layout=_full(op, depth, place.speed) if full else _linked(op, link),
+        layout=_layout(op, feature, leaf, place.speed),
         feature=feature,
         leaf=leaf,
         lanes=lanes,
         lane_bits=lane_bits,
-        words=words.T.tolist(),
+        words=(votes << lane_bits * np.arange(lanes)).sum(axis=-1).T.tolist(),
     )
 
 
-def _full(op: Trees, depth: int, speed: bool) -> Full:
-    coded_levels = min(CODED_LEVELS, depth - 1) if speed else 0
+def _layout(op: Trees, feature: Entry, leaf: Entry, speed: bool) -> Coded | Full | Linked:
+    thresholds = [value for tree in op.trees for value in tree.thresholds]
+    decisions, depth = len(thresholds), max(tree.heights[0] for tree in op.trees)
+    if speed and depth <= DEEPEST_CODED and decisions <= MOST_CODED:
+        largest = max(op.length - 1, len(op.leaves) - 1, *thresholds, 2**8 if min(thresholds) < 0 else 0)
+        return Coded(entry_for(largest), [_coded(tree) for tree in op.trees])
+    link = entry_for(max(2**8, decisions, len(op.leaves)))  # signed
+    linked_bytes = decisions * (2 + feature.bytes + 2 * link.bytes)
+    if (
+        depth > DEEPEST_FULL
+        or (len(op.trees) << depth) * (2 + feature.bytes + leaf.bytes) > FULL_ALLOWANCE * linked_bytes
+    ):
+        return _linked(op, link)
     feature_bits = max(1, (op.length - 1).bit_length())
     limit = 2 ** (15 - feature_bits)
-    packed = all(-limit <= value < limit for tree in op.trees for value in tree.thresholds)
-    first = 2**coded_levels if coded_levels else 0  # an unused node 0 saves a subtraction at each level
+    return _full(op, depth, feature_bits if -limit <= min(thresholds) and max(thresholds) < limit else 0)
+
+
+def _filled(tree: Tree, root: int, depth: int) -> Twig:
+    """The subtree under `root`, level by level. A leaf above the last level is repeated down to it."""
+    count, nodes = 2**depth - 1, [root]
+    for number in range(count):
+        node = nodes[number]
+        nodes += (node, node) if node < 0 else (tree.left[node], tree.right[node])
+    features, thresholds = (
+        [values[node] if node >= 0 else 0 for node in nodes[:count]] for values in (tree.features, tree.thresholds)
+    )
+    return features, thresholds, [~node for node in nodes[count:]]
+
+
+def _full(op: Trees, depth: int, feature_bits: int) -> Full:
     tables = []
     for tree in op.trees:
-        nodes = [0, 0]  # by number in the full tree. A leaf above the last level is repeated down to it
-        for number in range(1, 2**depth):
-            node = nodes[number]
-            nodes += (node, node) if node < 0 else (tree.left[node], tree.right[node])
-        decisions = nodes[first : 2**depth]
-        features = [tree.features[node] if node >= 0 else 0 for node in decisions]
-        thresholds = [tree.thresholds[node] if node >= 0 else 0 for node in decisions]
+        features, thresholds, leaves = _filled(tree, 0, depth)
         splits = [(value << feature_bits) + feature for value, feature in zip(thresholds, features, strict=True)]
-        tables.append([*([splits] if packed else [thresholds, features]), [~node for node in nodes[2**depth :]]])
-    tops = [_top(tree, 0, 1, coded_levels) for tree in op.trees] if coded_levels else []
-    return Full(depth, coded_levels, first, feature_bits if packed else 0, tables, tops)
+        fields = [splits] if feature_bits else [thresholds, features]
+        tables.append([*([0, *field] for field in fields), leaves])  # an unused node 0 saves a subtraction a level
+    return Full(depth, feature_bits, tables)
 
 
-def _top(tree: Tree, node: int, number: int, levels: int) -> Branch | int:
-    if node < 0 or levels == 0:
-        return number << levels
-    left = _top(tree, tree.left[node], 2 * number, levels - 1)
-    right = _top(tree, tree.right[node], 2 * number + 1, levels - 1)
-    return Branch(tree.features[node], tree.thresholds[node], left, right)
+def _coded(tree: Tree) -> tuple[Branch | int, list[Twig]]:
+    heights, twigs = tree.heights, list[Twig]()
+
+    def branch(node: int) -> Branch | int:
+        if node >= 0 and heights[node] > 2:
+            return Branch(tree.features[node], tree.thresholds[node], branch(tree.left[node]), branch(tree.right[node]))
+        features, thresholds, leaves = _filled(tree, node, 2)
+        twigs.append((features, thresholds, leaves[::2] + leaves[1::2]))
+        return len(twigs) - 1
+
+    return branch(0), twigs
 
 
 def _linked(op: Trees, link: Entry) -> Linked:

@@ -5,7 +5,7 @@ are rounded one input at a time, so that the weights still free make up for each
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -43,6 +43,8 @@ class Signal:
     limit: int
     """No integer can be larger than this, on any input."""
     usual_peak: int = USUAL_PEAK
+    hidden_weight: int = NARROW_LIMIT
+    """The largest that a hidden layer may have."""
     ops: tuple[Op, ...] = ()
     """Those that lead here."""
 
@@ -53,7 +55,15 @@ class Signal:
     def then(self, op: Op, exact: Floats, steps: ArrayLike, origins: ArrayLike, limit: int) -> "Signal":
         """The signal after one more op."""
         steps, origins = (np.broadcast_to(np.asarray(each, np.float64), op.outputs) for each in (steps, origins))
-        return Signal(op.apply(self.integers), exact, steps, origins, limit, self.usual_peak, (*self.ops, op))
+        return replace(
+            self,
+            integers=op.apply(self.integers),
+            exact=exact,
+            steps=steps,
+            origins=origins,
+            limit=limit,
+            ops=(*self.ops, op),
+        )
 
     def in_units(self, steps: ArrayLike, origins: ArrayLike, limit: int = ACTIVATION_LIMIT + 1) -> "Signal":
         """The same values in other units and within `limit`, by a `Scale` op if that takes one."""
@@ -92,8 +102,8 @@ class Stage(Protocol):
 class Layer:
     """A float layer. `weights` has a row for each output.
 
-    With a ReLU it gets 8-bit weights. Without, it gives scores and gets up to 16 bits: such a layer is small, and
-    nothing after it can mend its errors.
+    With a ReLU it gets 8-bit weights by default. Without, it gives scores and gets up to 16 bits: such a layer is
+    small, and nothing after it can mend its errors.
     """
 
     weights: Floats
@@ -112,8 +122,8 @@ class Layer:
         fitted = _refit(self.weights * signal.steps, integers, sums, covariance)
         if self.relu:
             reach = np.abs(following.weights).max(axis=0) if following else np.ones(len(self.bias))
-            scales, shift = _hidden_scales(fitted, sums, reach, signal.usual_peak)
-            weight_limit = NARROW_LIMIT
+            weight_limit = min(signal.hidden_weight, _widest_weight(fitted, signal.limit))
+            scales, shift = _hidden_scales(fitted, sums, reach, signal.usual_peak, weight_limit)
         else:
             scales, shift = _score_scales(fitted, signal.limit)
             weight_limit = _widest_weight(fitted, signal.limit)
@@ -166,15 +176,15 @@ def _refit(weights: Floats, inputs: Ints, sums: Floats, covariance: Floats) -> L
     return Layer(weights, sums.mean(axis=0) - weights @ mean)
 
 
-def _hidden_scales(layer: Layer, sums: Floats, reach: Floats, target: int) -> tuple[Floats, int]:
-    """A scale for each row that fills 8 bits (0 for an idle unit), and a shift that fits the activations to 16."""
+def _hidden_scales(layer: Layer, sums: Floats, reach: Floats, target: int, weight_limit: int) -> tuple[Floats, int]:
+    """A scale for each row that fills its width (0 for an idle unit), and a shift that fits the activations to 16."""
     influence = np.maximum(sums, 0).std(axis=0) * reach
     live = influence > IDLE * influence.max()
     scales = np.zeros(len(live))
     if not live.any():
         return scales, 0
     peaks = sums[:, live].max(axis=0)
-    filling = NARROW_LIMIT / np.abs(layer.weights[live]).max(axis=1)
+    filling = weight_limit / np.abs(layer.weights[live]).max(axis=1)
     usual_peak = np.quantile(peaks * filling, 0.5, weights=influence[live], method="inverted_cdf")
     shift = int(usual_peak / target).bit_length()
     scales[live] = np.minimum(filling, PEAK_RATIO * target * 2**shift / peaks)

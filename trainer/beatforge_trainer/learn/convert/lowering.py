@@ -1,6 +1,9 @@
-"""Chooses how a user's features become integers, and lowers their model on those."""
+"""Chooses how a user's features become integers, and lowers their model on those.
 
-from collections.abc import Iterator
+Several forms are tried, cheapest first, until one keeps the float model's answers.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,27 +13,43 @@ from ...reference.arithmetic import Ints
 from ...reference.classifier import Classifier
 from ...reference.errors import InputError
 from ...reference.ops.base import ACTIVATION_LIMIT
+from ...reference.ops.dense import NARROW_LIMIT
 from ...reference.ops.encoding import ANY_INT16, Encoding
 from ..families import FloatModel
 from ..families.stages import Convolution, Forest, Rescale
-from ..quantise import Floats, Layer, Signal, Stage, lower_stages, run_stages, thinned
+from ..quantise import USUAL_PEAK, Floats, Layer, Signal, Stage, lower_stages, run_stages, thinned
 from .source import Source
 
 CALIBRATION_ROWS = 4000
-COUNTS_PER_SPREAD = 512
-"""For a standard deviation, so that a feature saturates 64 of them from its mean..."""
 FARTHEST_COUNT = 2**14
-"""...or at twice its farthest calibration value, if that is farther."""
-HIDDEN_PEAK = 2**11
-"""Lower than in the pipeline, as nothing keeps a user's inputs near the calibration rows."""
-USUAL_SCORE = 8
-"""In logits, a sixteenth of where scores saturate."""
-COMPACT_AGREEMENT = 0.993
-"""What a smaller form of a forest must keep..."""
+"""A feature saturates no nearer than twice its farthest calibration value."""
+AGREEMENT = 0.995
+"""What a cheaper form must keep."""
+FOREST_AGREEMENT = 0.993
+"""A little less, as a forest's cheaper forms take a third of the flash."""
+MAJORITY_AGREEMENT = 0.99
+"""What a vote loses here is mostly near ties, on which it was no guide to the forest's own answer."""
 PROBES = 12_000
-"""...on so many points, which measures it to about 0.001."""
+"""Enough to measure these to about 0.001."""
 FEWEST_PROBED_ROWS = 200
 PALETTES = (256, 1024, 4096)
+
+
+@dataclass(frozen=True)
+class Precision:
+    """The default leaves room for inputs far beyond the calibration rows."""
+
+    counts_per_spread: int = 512
+    """For a feature's standard deviation."""
+    hidden_weight: int = NARROW_LIMIT
+    hidden_peak: int = USUAL_PEAK // 2
+    usual_score: int = 8
+    """In logits, which saturate at 128."""
+    outliers: float = 0
+    """The share of each feature's values, at each end, that is not given room."""
+
+
+PRECISIONS = (Precision(), *(Precision(4096, ACTIVATION_LIMIT, USUAL_PEAK, 32, share) for share in (0, 0.002, 0.01)))
 
 
 @dataclass(frozen=True)
@@ -45,33 +64,64 @@ class Conversion:
 
 def lower_source(source: Source, rows: Floats) -> Conversion:
     """`rows` calibrate it. A scaler at the start of the model becomes part of the encoding."""
-    rows = thinned(rows, CALIBRATION_ROWS)
+    rows, labels = thinned(rows, CALIBRATION_ROWS), len(source.labels)
     stages, front = source.stages, Rescale(np.ones(source.inputs), np.zeros(source.inputs))
     if isinstance(stages[0], Rescale) and (stages[0].gains > 0).all():
         front, stages = stages[0], stages[1:]
+    # A model is surer of the rows that it was fitted to than of new ones, so it is asked about points between them.
+    first, second = np.random.default_rng(0).choice(len(rows), (2, PROBES))
+    probes = (3 * rows[first] + rows[second]) / 4
+    if isinstance(forest := stages[0], Forest):
+        values, goal = front(rows), MAJORITY_AGREEMENT if forest.levels == 1 else FOREST_AGREEMENT
+        attempts = (
+            _lower([form, *stages[1:]], front, _threshold_units(forest, values, counts), rows, labels, Precision())
+            for form, counts in _forms(forest, *rows.shape)
+        )
+    else:
+        probes, goal = np.vstack([rows, probes[: len(rows)]]), AGREEMENT
+        attempts = (_lower_at(precision, stages, front, rows, labels) for precision in PRECISIONS)
     try:
-        if isinstance(stages[0], Forest):
-            return _lower_forest(stages[0], stages[1:], front, rows, len(source.labels))
-        return _lower(_normalised(stages, front(rows)), front, _units(stages[0], front(rows)), rows, len(source.labels))
+        return _first_good(attempts, probes, FloatModel(tuple(source.stages)).predict(probes), goal)
     except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        place = ".".join(map(str, (error.title, *first["loc"])))
-        raise InputError(f"this {source.name} is too large ({place}: {first['msg']}): fit a smaller one") from error
+        fault = error.errors(include_input=False)[0]
+        place = ".".join(map(str, (error.title, *fault["loc"])))
+        raise InputError(f"this {source.name} is too large ({place}: {fault['msg']}): fit a smaller one") from error
 
 
-def _lower(stages: list[Stage], front: Rescale, units: tuple[Floats, Floats], rows: Floats, labels: int) -> Conversion:
+def _first_good(attempts: Iterable[Conversion], probes: Floats, wanted: Ints, goal: float) -> Conversion:
+    """The first that reaches the goal, or else the nearest to it."""
+    tried = []
+    for conversion in attempts:
+        tried.append((float(np.mean(conversion.predict(probes) == wanted)), conversion))
+        if tried[-1][0] >= goal:
+            break
+    return max(tried, key=lambda attempt: attempt[0])[1]
+
+
+def _lower_at(precision: Precision, stages: list[Stage], front: Rescale, rows: Floats, labels: int) -> Conversion:
+    rows = np.clip(rows, *np.quantile(rows, [precision.outliers, 1 - precision.outliers], axis=0))
+    stages = _normalised(stages, front(rows), precision.usual_score)
+    return _lower(stages, front, _units(stages[0], front(rows), precision.counts_per_spread), rows, labels, precision)
+
+
+def _lower(
+    stages: list[Stage], front: Rescale, units: tuple[Floats, Floats], rows: Floats, labels: int, precision: Precision
+) -> Conversion:
     steps, origins = units
     encoding = Encoding(
         offsets=((origins - front.offsets) / front.gains).tolist(), scales=(front.gains / steps).tolist()
     )
-    scores = lower_stages(stages, Signal(encoding.apply(rows), front(rows), steps, origins, ANY_INT16, HIDDEN_PEAK))
+    signal = Signal(
+        encoding.apply(rows), front(rows), *units, ANY_INT16, precision.hidden_peak, precision.hidden_weight
+    )
+    scores = lower_stages(stages, signal)
     ops = scores.in_units(scores.steps.max(), 0).ops
     classifier = Classifier(inputs=len(steps), labels=tuple(map(str, range(labels))), ops=ops)
     classifier.check_ranges(ANY_INT16)
     return Conversion(encoding, classifier)
 
 
-def _units(first: Stage, values: Floats) -> tuple[Floats, Floats]:
+def _units(first: Stage, values: Floats, counts_per_spread: int) -> tuple[Floats, Floats]:
     """The step and the origin of each feature. A convolution needs the same all along a channel."""
     origins, spreads = values.mean(axis=0), values.std(axis=0)
     reaches = np.abs(values - origins).max(axis=0)
@@ -80,12 +130,12 @@ def _units(first: Stage, values: Floats) -> tuple[Floats, Floats]:
             origins[places] = 0 if any(first.sweep.padding) else origins[places].mean()
             gaps = values[:, places] - origins[places]
             spreads[places], reaches[places] = np.sqrt(np.mean(gaps**2)), np.abs(gaps).max()
-    steps = np.maximum(spreads / COUNTS_PER_SPREAD, reaches / FARTHEST_COUNT)
+    steps = np.maximum(spreads / counts_per_spread, reaches / FARTHEST_COUNT)
     varies = reaches > 1e-12 * np.abs(origins)
     return np.where(varies, steps, steps[varies].min(initial=1)), origins
 
 
-def _normalised(stages: list[Stage], values: Floats) -> list[Stage]:
+def _normalised(stages: list[Stage], values: Floats, usual_score: int) -> list[Stage]:
     """Only the order of the scores matters, so a last layer is centred, and scaled to suit 16 bits."""
     *before, last = stages
     if not isinstance(last, Layer):
@@ -93,22 +143,7 @@ def _normalised(stages: list[Stage], values: Floats) -> list[Stage]:
     if len(last.bias) > 1:
         last = Layer(last.weights - last.weights.mean(axis=0), last.bias - last.bias.mean())
     usual = np.quantile(np.abs(last(run_stages(before, values))).max(axis=1), 0.9) or 1
-    return [*before, Layer(last.weights * USUAL_SCORE / usual, last.bias * USUAL_SCORE / usual)]
-
-
-def _lower_forest(forest: Forest, rest: list[Stage], front: Rescale, rows: Floats, labels: int) -> Conversion:
-    """Takes the smallest form that keeps the forest's answers.
-
-    A forest is surer of the rows that it was fitted to than of new ones, so it is asked about points between them.
-    """
-    first, second = np.random.default_rng(0).choice(len(rows), (2, PROBES))
-    between = (3 * rows[first] + rows[second]) / 4
-    wanted = FloatModel((front, forest, *rest)).predict(between)
-    for form, thresholds in _forms(forest, *rows.shape):
-        conversion = _lower([form, *rest], front, _threshold_units(forest, front(rows), thresholds), rows, labels)
-        if np.mean(conversion.predict(between) == wanted) >= COMPACT_AGREEMENT:
-            break
-    return conversion
+    return [*before, Layer(last.weights * usual_score / usual, last.bias * usual_score / usual)]
 
 
 def _forms(forest: Forest, rows: int, inputs: int) -> Iterator[tuple[Forest, range]]:

@@ -28,12 +28,15 @@ except ImportError as error:
     raise MissingToolError("reading ONNX needs its library: run `pip install 'beatforge[onnx]'`") from error
 
 LAYOUT = ("Flatten", "Identity", "Reshape", "Squeeze", "Transpose", "Unsqueeze")
-CONSTANT = (*LAYOUT, "Cast", "Concat", "Constant", "Gather", "Slice", "Add", "Sub", "Mul", "Div", "Sqrt", "Reciprocal")
+ARITHMETIC = ("Add", "Sub", "Mul", "Div")
+CONSTANT = (*LAYOUT, *ARITHMETIC, "Cast", "Concat", "Constant", "Gather", "Slice", "Sqrt", "Reciprocal")
 """What exporters compute shapes and folded weights with."""
 ENDINGS = ("Softmax", "LogSoftmax", "Sigmoid")
 """They keep the order of the scores, so at the end they are left out."""
 POOLS = ("MaxPool", "AveragePool", "GlobalMaxPool", "GlobalAveragePool", "ReduceMax", "ReduceMean")
-LARGEST_CONSTANT = LONGEST_VECTOR**2
+MOST_VALUES = 2**25
+"""That reading one file may create."""
+LARGEST_BATCH = 1024
 CHECKED_ROWS = 8
 
 
@@ -60,7 +63,7 @@ class _Trace:
 
     def __init__(self, model: onnx.ModelProto, inputs: int) -> None:
         graph = model.graph
-        self.model = model
+        self.model, self.spent = model, 0
         self.constants: dict[str, Any] = {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer}
         sources = [each for each in graph.input if each.name not in self.constants]
         if len(sources) != 1 or len(graph.output) != 1:
@@ -71,8 +74,10 @@ class _Trace:
         batch, *sizes = [size.dim_value for size in self.input.type.tensor_type.shape.dim]
         if sizes.count(0) == 1:
             sizes[sizes.index(0)] = inputs // math.prod(size for size in sizes if size)
-        if not sizes or math.prod(sizes) != inputs or batch * inputs > LARGEST_CONSTANT:
+        if not sizes or math.prod(sizes) != inputs:
             raise InputError(f"the network takes batches of shape {sizes}, but each row has {inputs} values")
+        if inputs > LONGEST_VECTOR or batch > LARGEST_BATCH:
+            raise InputError(f"a network takes at most {LONGEST_VECTOR} values, in a batch of up to {LARGEST_BATCH}")
         self.input_shape = (batch or 1, *sizes)
         self.name, self.stages = self.input.name, list[Stage]()
         self._set_places(np.arange(inputs).reshape(sizes))
@@ -112,6 +117,12 @@ class _Trace:
     def _refuse(self, reason: str) -> NoReturn:
         raise InputError(f"cannot convert the {self.node.op_type} node {self.node.name!r}: {reason}")
 
+    def _spend(self, values: int) -> None:
+        """Call this before making an array whose size the file chooses."""
+        self.spent += values
+        if self.spent > MOST_VALUES:
+            self._refuse("the network is far too large for a chip")
+
     def _set_places(self, places: Ints) -> None:
         self.places = np.broadcast_to(places, (self.input_shape[0], *places.shape))
 
@@ -126,9 +137,10 @@ class _Trace:
     def _evaluate(self, values: dict[str, Any]) -> Any:
         opsets = {each.domain: each.version for each in self.model.opset_import}
         feeds = {name: values[name] for name in self.node.input if name}
-        sizes = [np.size(each) for each in feeds.values()]
-        if math.prod(size or 1 for size in sizes) > LARGEST_CONSTANT * LONGEST_VECTOR // 16:
-            self._refuse("its operands are too large")
+        shapes = [np.shape(feeds[name]) for name in self.node.input if name]
+        if self.node.op_type in ARITHMETIC:
+            shapes = [np.broadcast_shapes(*shapes)]
+        self._spend((math.prod if self.node.op_type == "Gather" else sum)(map(math.prod, shapes)))
         results: Any = ReferenceEvaluator(self.node, opsets=opsets).run(None, feeds)
         return results[0]
 
@@ -162,7 +174,7 @@ class _Trace:
             self._convolve()
         elif kind in POOLS:
             self._pool(kind)
-        elif kind in ("Add", "Sub", "Mul", "Div"):
+        elif kind in ARITHMETIC:
             value = self._operand(int(self.node.input[0] == self.name))
             factor = {"Mul": value, "Div": 1 / value if kind == "Div" else 1}.get(kind, 1)
             self._rescale(factor, {"Add": value, "Sub": -value}.get(kind, 0))
@@ -187,6 +199,9 @@ class _Trace:
         if self.places.shape[-1] != self.length or self._option("transA"):
             self._refuse("it must take the whole tensor as one vector: flatten it first")
         matrix = self._option("alpha", 1) * (self._operand(1) if self._option("transB") else self._operand(1).T)
+        if len(matrix) > LONGEST_VECTOR:
+            self._refuse(f"it gives {len(matrix):,} values, and the most is {LONGEST_VECTOR:,}")
+        self._spend(matrix.size)
         weights = np.zeros_like(matrix)
         weights[:, self.places[0].ravel()] = matrix
         bias = np.zeros(len(matrix)) + self._option("beta", 1) * np.ravel(self._operand(2, 0))
@@ -211,6 +226,7 @@ class _Trace:
         if isinstance(last, Convolution) and not last.sweep.average:  # a ReLU and a maximum commute
             self.stages[-1] = replace(last, filters=replace(last.filters, relu=True))
         else:
+            self._spend(self.length**2)
             self.stages = appended(self.stages, Layer(np.eye(self.length), np.zeros(self.length), relu=True))
 
     def _signal(self, places: Ints) -> dict[str, Any]:
@@ -251,6 +267,7 @@ class _Trace:
         signal, kernels = self._signal(self.places[0]), self._operand(1)
         axis, taps, dilation, stride, padding = self._window(list(kernels.shape[2:]))
         count, width, groups = len(kernels), kernels.shape[1], self._option("group", 1)
+        self._spend(count * taps * signal["channels"])
         weights = np.zeros((count, taps, signal["channels"]))  # dilation and groups become zeros
         for number, kernel in enumerate(kernels.reshape(count, width, -1)):
             first = number // (count // groups) * width
@@ -282,6 +299,7 @@ class _Trace:
         ):
             self.stages.pop()
         else:
+            self._spend(channels**2)
             last = Convolution(Sweep(**signal, taps=1), Layer(np.eye(channels), np.zeros(channels)))
         pooling = {"pool": size, "pool_stride": stride if size < signal["length"] else 1, "average": "Max" not in kind}
         self.stages.append(replace(last, sweep=Sweep(**last.sweep.model_dump() | pooling)))

@@ -55,7 +55,7 @@ class BaseFamily(BaseModel):
             stages[0] = replace(first, weights=folded, bias=first.bias - (folded * mean).sum(axis=1))
         else:
             stages.insert(0, Rescale(gain, -mean * gain))
-        return FloatModel((*appended([front] if front else [], stages[0]), *stages[1:]))
+        return FloatModel((*appended([front] if front else [], stages[0]), *stages[1:]), len(totals))
 
     def _standardisation(self, rows: Singles) -> tuple[Floats, Floats]:
         """What to take off each feature, and what to multiply the rest by."""

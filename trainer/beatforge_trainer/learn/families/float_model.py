@@ -23,6 +23,8 @@ class FloatModel:
     """Stages in order, with a ReLU between neighbouring dense layers. It takes the features of its `Classifier`."""
 
     layers: tuple[Stage, ...]
+    classes: int | None = None
+    """Needed only if the last stage is not a dense layer."""
 
     @property
     def stages(self) -> list[Stage]:
@@ -48,10 +50,11 @@ class FloatModel:
     def with_offsets(self, offsets: Sequence[float]) -> "FloatModel":
         """Adds a logit to each class's score, which moves the thresholds. Two classes take two offsets."""
         last = self.layers[-1]
-        if isinstance(last, Layer) and len(offsets) != (classes := max(2, len(last.bias))):
+        classes = max(2, len(last.bias)) if isinstance(last, Layer) else self.classes
+        if len(offsets) != classes:
             raise ValueError(f"{classes} classes need {classes} offsets, not {len(offsets)}")
         change = np.asarray(np.diff(offsets) if len(offsets) == 2 else offsets, np.float64)
-        return FloatModel(tuple(appended(self.layers, Rescale(np.ones_like(change), change))))
+        return replace(self, layers=tuple(appended(self.layers, Rescale(np.ones_like(change), change))))
 
     def lower(self, features: ArrayLike, labels: Sequence[str], feature_limit: int = FEATURE_LIMIT) -> Classifier:
         """Quantises, calibrating on rows of integer `features`."""

@@ -37,7 +37,7 @@ class Scale(BaseOp):
 
     def apply(self, values: Ints) -> Ints:
         sums: Ints = values * np.array(self.gains) + np.array(self.bias)
-        return np.clip(sums >> self.shift, self.low, self.high)
+        return np.asarray(np.clip(sums >> self.shift, self.low, self.high))
 
     def span(self, inputs: Span) -> Span:
         require_32_bits(np.abs(self.bias) + np.abs(self.gains) * inputs.magnitude)

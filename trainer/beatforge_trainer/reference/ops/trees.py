@@ -37,6 +37,8 @@ class Tree(BaseModel):
         for side in (self.left, self.right):
             if not all(child < 0 or node < child < count for node, child in enumerate(side)):
                 raise ValueError("a child must be a leaf or a later decision")
+        if sorted(child for child in self.left + self.right if child >= 0) != list(range(1, count)):
+            raise ValueError("each decision but the root must have one parent")
         return self
 
     @property
@@ -45,12 +47,12 @@ class Tree(BaseModel):
         return sorted({~child for child in self.left + self.right if child < 0})
 
     @property
-    def depth(self) -> int:
-        """The most decisions in a walk."""
-        depths = [1] * len(self.features)
-        for node in reversed(range(len(depths))):
-            depths[node] += max(depths[child] if child >= 0 else 0 for child in (self.left[node], self.right[node]))
-        return depths[0]
+    def heights(self) -> list[int]:
+        """The most decisions in a walk from each."""
+        heights = [1] * len(self.features)
+        for node in reversed(range(len(heights))):
+            heights[node] += max(heights[child] if child >= 0 else 0 for child in (self.left[node], self.right[node]))
+        return heights
 
 
 def walk(features: Ints, thresholds: np.ndarray, left: Ints, right: Ints, rows: np.ndarray) -> Ints:

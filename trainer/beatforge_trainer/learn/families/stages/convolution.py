@@ -67,7 +67,9 @@ class Convolution:
         steps, origins = (
             np.tile(sweep.by_frame(each[None])[0, 0], sweep.taps) for each in (signal.steps, signal.origins)
         )
-        windows = Signal(sample(signal.integers), sample(signal.exact), steps, origins, signal.limit, signal.usual_peak)
+        windows = replace(
+            signal, integers=sample(signal.integers), exact=sample(signal.exact), steps=steps, origins=origins, ops=()
+        )
         if signal.length == sweep.size:
             return windows
         # The passed values share the next layer's 8-bit rows with the filters' outputs, so these take their scale.

@@ -15,7 +15,7 @@ from ....reference.ops.lookup import DECAY_ONE
 from ...quantise import Floats, Signal, to_integers
 
 HEADROOM = 2
-"""Inputs are clamped at this many times the farthest that any prototype or calibration row lies from the centre."""
+"""Inputs and prototypes are clamped at this many times the farthest that a calibration row lies from the mean."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Likeness:
 
     def lower(self, signal: Signal) -> Signal:
         unit = self.gamma * DECAY_ONE
-        shift = min(max(math.floor(-math.log2(unit * _finest_step(signal, self.prototypes) ** 2)), 0), 30)
+        shift = min(max(math.floor(-math.log2(unit * _finest_step(signal) ** 2)), 0), 30)
         signal, prototypes = _on_grid(signal, self.prototypes, (unit * 2**shift) ** -0.5)
         op = Radial(prototypes=prototypes.tolist(), shift=shift)
         return signal.then(op, self(signal.exact), 1 / RADIAL_ONE, 0, RADIAL_ONE)
@@ -54,7 +54,7 @@ class Nearest:
         return np.asarray(self._votes[self.classes[nearest]].mean(axis=1))
 
     def lower(self, signal: Signal) -> Signal:
-        signal, prototypes = _on_grid(signal, self.prototypes, _finest_step(signal, self.prototypes))
+        signal, prototypes = _on_grid(signal, self.prototypes, _finest_step(signal))
         op = Neighbours(
             prototypes=prototypes.tolist(), classes=self.classes.tolist(), votes=self._votes.tolist(), k=self.k
         )
@@ -66,12 +66,12 @@ def _limit(signal: Signal) -> int:
     return min(math.isqrt((SUM_LIMIT - 1) // signal.length), ACTIVATION_LIMIT) // 2
 
 
-def _finest_step(signal: Signal, prototypes: Floats) -> float:
-    radius = np.abs(np.vstack([signal.exact, prototypes]) - prototypes.mean(axis=0)).max() or 1
+def _finest_step(signal: Signal) -> float:
+    radius = np.abs(signal.exact - signal.exact.mean(axis=0)).max() or 1
     return float(HEADROOM * radius / _limit(signal))
 
 
 def _on_grid(signal: Signal, prototypes: Floats, step: float) -> tuple[Signal, Ints]:
     """A distance needs one unit for all the inputs."""
-    centre, limit = prototypes.mean(axis=0), _limit(signal)
+    centre, limit = signal.exact.mean(axis=0), _limit(signal)
     return signal.in_units(step, centre, limit), to_integers((prototypes - centre) / step, limit)
