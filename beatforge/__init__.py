@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .events import Events as Events
     from .model import Model as Model
     from .model import load as load
+    from .records import find_records as find_records
     from .records import record as record
     from .training import cross_validate as cross_validate
     from .training import train as train
@@ -38,7 +39,7 @@ _NAMES_BY_MODULE = {
     "evaluation": ["score"],
     "events": ["Event", "Events"],
     "model": ["Model", "load"],
-    "records": ["record"],
+    "records": ["find_records", "record"],
     "training": ["cross_validate", "train"],
     "verbs": ["evaluate", "export", "profile", "run", "verify"],
 }

@@ -16,13 +16,15 @@ from . import defaults, outputs
 from .evaluation import Evaluation
 from .exporting import Export
 from .model import Model, load
-from .profiling import Footprint
-from .records import Data, find_records, listed
+from .profiling import BENCHMARK_RECORDS, Footprint
+from .records import Data, find_records
+from .report import render_model_page
 from .shipped import StrPath, find_recipe
 from .verification import Verdict
 
 MODEL_FILE = "model.json"
 REPORT_FILE = "report.json"
+PAGE_FILE = "report.html"
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,28 +53,33 @@ def build(
     data: Data = defaults.DATA,
     folder: StrPath = defaults.BUILD_FOLDER,
     *,
+    model: StrPath | Model | None = None,
     channel: Channel = None,
     fs: float | None = None,
+    unit: str | None = None,
     gain: float | None = None,
     adc_bits: int | None = None,
     prefix: str = defaults.PREFIX,
     target: str = defaults.PROFILE_TARGET,
     progress: Progress = no_progress,
 ) -> Build:
-    """Trains `recipe`, or takes the shipped default model, and writes its library, model file and report to `folder`.
+    """Trains `recipe`, or takes `model` or the shipped default, and writes its library, file and reports to `folder`.
 
     The library is for the first record's ADC unless told otherwise, and is the one that is verified on every record.
-    `target` is the chip to profile on.
+    A file that does not state its rate or scale is read at `fs`, and in `unit` or at `gain`. `target` is the chip
+    to profile on.
     """
-    folder, data = Path(folder), listed(data)
+    if recipe and model:
+        raise InputError("a build either trains a recipe or takes a finished model: give only one")
+    folder = Path(folder)
     recipe = None if recipe is None else find_recipe(recipe)
-    records = find_records(data)
+    records = find_records(data, channel, fs=fs, unit=unit, gain=gain, overrule=False)
     first = records[0].recording(channel)
 
     # Training takes minutes, so the shipped model first tries every option that could be refused after it.
-    model = load(defaults.MODEL)
+    model = load(model or defaults.MODEL)
     prefix = model.library_for(first, fs, gain, adc_bits, prefix).prefix
-    names = [*package_paths(prefix), MODEL_FILE, REPORT_FILE]
+    names = [*package_paths(prefix), MODEL_FILE, REPORT_FILE, PAGE_FILE]
     outputs.check_folder(folder, names)
     _check_target(target)
     if recipe:
@@ -84,16 +91,23 @@ def build(
     library = model.library_for(first, fs, gain, adc_bits, prefix)
     binding = library.binding
     labelled = [record for record in records if record.is_annotated]
+    # Where they are among the data, the records on which the peers were counted are enough.
+    peers = [record for record in records if record.name.replace("/", ":") in BENCHMARK_RECORDS]
+    profiled = peers if len(peers) == len(BENCHMARK_RECORDS) else records
     result = Build(
         model,
         Export(folder, library, [folder / name for name in names]),
         model.verify(records, channel=channel, source=library, progress=progress),
         model.evaluate(labelled, channel=channel, progress=progress) if labelled else None,
         model.profile(
-            target, data, channel=channel, fs=binding.fs, gain=binding.gain, adc_bits=adc_bits, progress=progress
+            target, profiled, channel=channel, fs=binding.fs, gain=binding.gain, adc_bits=adc_bits, progress=progress
         ),
     )
-    reports = {MODEL_FILE: model.to_json(), REPORT_FILE: outputs.json_text(result.to_json())}
+    reports = {
+        MODEL_FILE: model.to_json(),
+        REPORT_FILE: outputs.json_text(result.to_json()),
+        PAGE_FILE: render_model_page(result.verdict, result.evaluation, result.footprint),
+    }
     outputs.write_folder(folder, render_package(library) | reports)
     return result
 

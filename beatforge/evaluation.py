@@ -2,10 +2,11 @@
 
 import functools
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from beatforge_trainer.data import Beats, Source, read_annotations
+from beatforge_trainer.data import DATABASES, Beats, Source, read_annotations
 from beatforge_trainer.data.channels import Channel
+from beatforge_trainer.data.sources import SyntheticSource, digest_of
 from beatforge_trainer.parallel import Progress, map_on_cores, no_progress
 from beatforge_trainer.reference.errors import InputError
 from beatforge_trainer.scoring import RecordScore, Scores, score_beats
@@ -19,10 +20,22 @@ if TYPE_CHECKING:
     from .model import Model
 
 
+Group = Literal["headline", "paced", "training"]
+
+STANDARD_SETS = {
+    "MIT-BIH DS2": "mitdb:ds2",
+    "MIT-BIH, 44 unpaced records": "mitdb:unpaced",
+    "Noise stress, 6 dB": "nstdb:6db",
+    "Noise stress, 0 dB": "nstdb:0db",
+}
+
+
 @dataclass(frozen=True)
 class RecordResult:
+    source: Source
     score: RecordScore
     channel: str
+    fs: float
     seconds: float
     unreadable_s: float
     in_training: bool
@@ -32,52 +45,84 @@ class RecordResult:
 class Evaluation:
     model: "Model"
     labelling: str
+    channel: Channel
     records: dict[str, RecordResult]
     credits: tuple[str, ...]
     """Whom to thank for the data, wherever these results are shown."""
 
     @property
     def scores(self) -> Scores:
-        """The headline: the records that the model was not trained on."""
-        return self._scores(in_training=False)
+        """The headline: the records that the model was not trained on, less the paced ones."""
+        return self._scores("headline")
+
+    @property
+    def paced_scores(self) -> Scores:
+        """MIT-BIH's four paced records, which EC57 reports apart. Given alone, they are the headline."""
+        return self._scores("paced")
 
     @property
     def training_scores(self) -> Scores:
-        """The other records. They flatter the model."""
-        return self._scores(in_training=True)
+        """They flatter the model."""
+        return self._scores("training")
+
+    @property
+    def standard_sets(self) -> dict[str, Scores]:
+        """Each of `STANDARD_SETS` that the headline holds whole, by itself."""
+        scores = self.scores.records
+        members = {title: _members(subset) for title, subset in STANDARD_SETS.items()}
+        return {
+            title: Scores({name: scores[name] for name in names})
+            for title, names in members.items()
+            if all(name in scores for name in names)
+        }
+
+    @property
+    def headline_set(self) -> str | None:
+        """The standard set that the headline is, if it is just one."""
+        size = len(self.scores.records)
+        return next((title for title, scores in self.standard_sets.items() if len(scores.records) == size), None)
 
     @property
     def unreadable_percent(self) -> float | None:
         """Of the whole time of the headline's records."""
-        return self._unreadable_percent(in_training=False)
+        return self._unreadable_percent("headline")
+
+    @property
+    def has_synthetic(self) -> bool:
+        return any(isinstance(result.source, SyntheticSource) for result in self.records.values())
 
     def to_json(self) -> dict[str, Any]:
         return {
             "model": self.model.identity(),
             "labelling": self.labelling,
-            **self._group_json(in_training=False),
-            "training": self._group_json(in_training=True),
+            **self._group_json("headline"),
+            "sets": {title: scores.to_json()["gross"] for title, scores in self.standard_sets.items()},
+            "paced": self._group_json("paced"),
+            "training": self._group_json("training"),
             "credits": self.credits,
         }
 
-    def _group(self, in_training: bool) -> dict[str, RecordResult]:
-        return {name: result for name, result in self.records.items() if result.in_training == in_training}
+    def _group(self, group: Group) -> dict[str, RecordResult]:
+        unseen = {name for name, result in self.records.items() if not result.in_training}
+        headline = unseen.difference(_members("mitdb:paced")) or unseen
+        names = {"headline": headline, "paced": unseen - headline, "training": self.records.keys() - unseen}[group]
+        return {name: result for name, result in self.records.items() if name in names}
 
-    def _scores(self, in_training: bool) -> Scores:
-        return Scores({name: result.score for name, result in self._group(in_training).items()})
+    def _scores(self, group: Group) -> Scores:
+        return Scores({name: result.score for name, result in self._group(group).items()})
 
-    def _unreadable_percent(self, in_training: bool) -> float | None:
-        results = self._group(in_training).values()
+    def _unreadable_percent(self, group: Group) -> float | None:
+        results = self._group(group).values()
         seconds = sum(result.seconds for result in results)
         return 100 * sum(result.unreadable_s for result in results) / seconds if seconds else None
 
-    def _group_json(self, in_training: bool) -> dict[str, Any]:
-        document = self._scores(in_training).to_json()
-        for name, result in self._group(in_training).items():
+    def _group_json(self, group: Group) -> dict[str, Any]:
+        document = self._scores(group).to_json()
+        for name, result in self._group(group).items():
             document["records"][name].update(
                 channel=result.channel, seconds=result.seconds, unreadable_s=result.unreadable_s
             )
-        return document | {"unreadable_percent": self._unreadable_percent(in_training)}
+        return document | {"unreadable_percent": self._unreadable_percent(group)}
 
 
 def evaluate(
@@ -89,13 +134,15 @@ def evaluate(
     progress: Progress = no_progress,
 ) -> Evaluation:
     """Scores the C end to end, at each record's own rate and gain. Training records are known by content, not name."""
-    records = find_records(data)
+    records = find_records(data, channel)
     if unlabelled := [record.name for record in records if not record.is_annotated]:
-        raise InputError(f"{unlabelled[0]} has no reference beats to score against: add its .atr file, or leave it out")
+        raise InputError(
+            f"{unlabelled[0]} has no reference beats to score against: add its .atr or .beats.csv file, or leave it out"
+        )
     work = functools.partial(_evaluate_record, model, channel, labelling)
     results = map_on_cores(work, records, "Scoring", progress, "threads")
     by_name = {record.name: result for record, result in zip(records, results, strict=True)}
-    return Evaluation(model, labelling, by_name, credits_of(records))
+    return Evaluation(model, labelling, channel, by_name, credits_of(records))
 
 
 def score(record: StrPath | Source, test: StrPath | Events, *, labelling: str = defaults.LABELLING) -> Scores:
@@ -111,13 +158,21 @@ def score(record: StrPath | Source, test: StrPath | Events, *, labelling: str = 
     return Scores({source.name: score_beats(reference, beats, fs, labelling)})
 
 
+def _members(subset: str) -> list[str]:
+    database, _, part = subset.partition(":")
+    return [f"{database}/{record}" for record in DATABASES[database].subsets[part]]
+
+
 def _evaluate_record(model: "Model", channel: Channel, labelling: str, record: Source) -> RecordResult:
     recording = record.recording(channel)
     events = model.analyse(recording)
+    digest = digest_of(recording.counts) if channel is None else record.digest()
     return RecordResult(
+        record,
         score_beats(record.annotations(), Beats.from_events(events.array), recording.fs, labelling),
         recording.channel,
+        recording.fs,
         recording.seconds,
         events.unreadable_s,
-        record.digest() in model.definition.provenance.records.values(),
+        digest in model.definition.provenance.records.values(),
     )

@@ -1,9 +1,10 @@
 """Writes events to a file, in the format that its suffix names. A new format is one entry in `FORMATS`."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
 
+from beatforge_trainer.data import annotation_bytes
 from beatforge_trainer.reference.errors import InputError
 
 from . import outputs
@@ -11,14 +12,9 @@ from .events import Event, Events
 
 CSV_HEADER = ",".join(Event._fields)
 
-
-class Format(NamedTuple):
-    render: Callable[[Events], str | bytes]
-    opening: bytes
-    """How every such file of ours starts."""
-
-    def recognises(self, content: bytes) -> bool:
-        return content.startswith(self.opening)
+Facts = Mapping[str, object]
+"""What a JSON file says ahead of the events, such as the model and the recording."""
+Render = Callable[[Events, Facts], bytes | Iterable[str]]
 
 
 def csv_row(event: Event) -> str:
@@ -26,27 +22,51 @@ def csv_row(event: Event) -> str:
     return f"{event.sample},{event.time_s:.4f},{event.kind},{event.label},{event.rr_ms or ''}"
 
 
-def events_json(events: Events) -> dict[str, Any]:
-    rows = [event._asdict() | {"rr_ms": event.rr_ms or None} for event in events]
-    return {"generator": "beatforge", "fs": events.fs, "summary": events.summary(), "events": rows}
+def json_row(event: Event) -> str:
+    return json.dumps(event._asdict() | {"rr_ms": event.rr_ms or None})
 
 
-FORMATS = {
-    ".csv": Format(lambda events: "\n".join([CSV_HEADER, *map(csv_row, events), ""]), f"{CSV_HEADER}\n".encode()),
-    ".json": Format(lambda events: outputs.json_text(events_json(events)), b'{\n  "generator": "beatforge",'),
+def json_head(events: Events, facts: Facts) -> dict[str, object]:
+    return {"generator": "beatforge", **facts, "fs": events.fs, "summary": events.summary()}
+
+
+def json_pieces(events: Events, facts: Facts) -> Iterator[str]:
+    """One object, with a line for each event. A day has 200,000 of them, so it is never built whole."""
+    yield outputs.json_text(json_head(events, facts)).removesuffix("\n}\n") + ',\n  "events": ['
+    for index, event in enumerate(events):
+        yield f"{',' if index else ''}\n    {json_row(event)}"
+    yield "\n  ]\n}\n"
+
+
+def _csv_pieces(events: Events, facts: Facts) -> Iterator[str]:
+    yield f"{CSV_HEADER}\n"
+    yield from (f"{csv_row(event)}\n" for event in events)
+
+
+def _annotations(events: Events, facts: Facts) -> bytes:
+    return annotation_bytes(events.array, events.fs)
+
+
+FORMATS: dict[str, Render] = {
+    ".csv": _csv_pieces,
+    ".json": json_pieces,
+    **dict.fromkeys((".ann", ".atr", ".qrs", ".tst"), _annotations),
 }
 
 
 def check_events_file(path: Path) -> None:
-    outputs.check_file(path, _format_of(path).recognises)
+    _format_of(path)
+    outputs.check_file(path)
 
 
-def write_events(path: Path, events: Events) -> None:
-    file_format = _format_of(path)
-    outputs.write_file(path, file_format.render(events), file_format.recognises)
+def write_events(path: Path, events: Events, facts: Facts) -> None:
+    outputs.write_file(path, _format_of(path)(events, facts))
 
 
-def _format_of(path: Path) -> Format:
+def _format_of(path: Path) -> Render:
     if path.suffix.lower() not in FORMATS:
-        raise InputError(f"the name {path} does not say which format to write: end it in {' or '.join(FORMATS)}")
+        raise InputError(
+            f"the name {path} does not say which format to write: end it in .csv or .json, "
+            "or for WFDB annotations in .ann, .atr, .qrs or .tst"
+        )
     return FORMATS[path.suffix.lower()]

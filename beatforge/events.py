@@ -11,6 +11,8 @@ from beatforge_trainer.reference.events import BEAT_CLASSES, LABELS, Kind
 
 _KIND_NAMES = np.array([kind.name.lower() for kind in Kind])
 _LABEL_NAMES = np.array(LABELS)
+_BATCH = 4096
+"""Events that are turned into Python objects at a time."""
 
 
 class Event(NamedTuple):
@@ -66,11 +68,21 @@ class Events:
 
     def episodes(self, label: str) -> NDArray[np.int64]:
         """A row of start and end sample for each episode, such as `UNREADABLE`. One still open ends at `length`."""
-        marks = self[(self.label == label) & np.isin(self.kind, ["episode_start", "episode_end"])]
+        marks = self._episode_marks
+        marks = marks[marks.label == label]
         edges = marks.sample.tolist()
         if len(marks) and marks[0].kind == "episode_end":  # it began before these events
             edges.insert(0, 0)
         return np.array(edges + [self.length] * (len(edges) % 2), np.int64).reshape(-1, 2)
+
+    @property
+    def episode_labels(self) -> list[str]:
+        """The kinds of episode that occur."""
+        return sorted(set(self._episode_marks.label.tolist()))
+
+    @property
+    def _episode_marks(self) -> "Events":
+        return self[np.isin(self.array["kind"], (Kind.EPISODE_START, Kind.EPISODE_END))]
 
     @property
     def seconds(self) -> float:
@@ -87,16 +99,22 @@ class Events:
         return {
             "seconds": self.seconds,
             "beats": len(beats),
-            "classes": {name: int((beats.label == name).sum()) for name in BEAT_CLASSES},
+            "classes": {name: int((beats.array["label"] == LABELS.index(name)).sum()) for name in BEAT_CLASSES},
             "heart_rate_bpm": 60_000 / float(intervals.mean()) if len(intervals) else None,
             "unreadable_s": self.unreadable_s,
+            "episodes": {
+                label: {"count": len(spans := self.episodes(label)), "seconds": float(np.diff(spans).sum()) / self.fs}
+                for label in self.episode_labels
+            },
         }
 
     def __len__(self) -> int:
         return len(self.array)
 
     def __iter__(self) -> Iterator[Event]:
-        return map(Event._make, zip(*(column.tolist() for column in self.columns().values()), strict=True))
+        for start in range(0, len(self), _BATCH):
+            columns = self[start : start + _BATCH].columns().values()
+            yield from map(Event._make, zip(*(column.tolist() for column in columns), strict=True))
 
     @overload
     def __getitem__(self, which: int | np.integer[Any]) -> Event: ...

@@ -21,6 +21,7 @@ class Model:
 
     run = running.run
     analyse = running.analyse
+    follow = running.follow
     stream = running.stream
     export = exporting.export
     verify = verification.verify

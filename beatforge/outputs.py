@@ -1,7 +1,8 @@
 """Writes outputs whole or not at all, and never over the user's own work.
 
-A lone file is known as ours by its content. A folder keeps a ledger of the hashes of what we put there, which also
-shows what has been edited since. Call `check_*` before long work; `write_*` checks again.
+What we write is known again by its hash, which also shows an edit. A folder keeps its hashes in a ledger. Those of lone
+files go to the user's cache, so that nothing is left beside them. Call `check_*` before long work; `write_*` checks
+again.
 """
 
 import contextlib
@@ -13,6 +14,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from beatforge_host_sim.cache import cache_folder
 from beatforge_trainer.reference.errors import InputError
 
 LEDGER = ".beatforge.sha256"
@@ -26,13 +28,19 @@ def json_text(document: object) -> str:
     return json.dumps(document, indent=2, allow_nan=False) + "\n"
 
 
-def check_file(path: Path, is_ours: Recogniser) -> None:
-    _check(path, is_ours, "was not written by beatforge")
+def check_file(path: Path, is_ours: Recogniser | None = None) -> None:
+    """Only a file that is as we left it may be replaced, or else one that `is_ours` accepts."""
+    _check(path, lambda file: is_ours(file.read_bytes()) if is_ours else _receipt(file).exists())
 
 
-def write_file(path: Path, content: str | bytes, is_ours: Recogniser) -> None:
+def write_file(path: Path, content: str | bytes | Iterable[str], is_ours: Recogniser | None = None) -> None:
+    """Long text may come in pieces, so that it is never all in memory."""
     check_file(path, is_ours)
-    _commit([(path, _as_bytes(content))])
+    _commit([(path, _as_bytes(content) if isinstance(content, str | bytes) else map(_as_bytes, content))])
+    with contextlib.suppress(OSError):  # without its receipt the file is only kept from being replaced
+        receipt = _receipt(path)
+        receipt.parent.mkdir(parents=True, exist_ok=True)
+        receipt.touch()
 
 
 def check_folder(folder: Path, names: Iterable[str]) -> None:
@@ -62,23 +70,24 @@ def write_folder(folder: Path, files: Mapping[str, str | bytes]) -> list[Path]:
 
 
 def _check_entry(folder: Path, name: str, ledger: set[tuple[str, str]]) -> None:
-    complaint = "was edited, or was not written by beatforge"
-    _check(folder / name, lambda content: (name, _sha256(content)) in ledger, complaint)
+    _check(folder / name, lambda file: (name, _file_sha256(file)) in ledger)
 
 
-def _check(path: Path, is_ours: Recogniser, complaint: str) -> None:
+def _check(path: Path, is_ours: Callable[[Path], bool]) -> None:
     with _writing(path):
         if path.is_dir():
             raise InputError(f"{path} is a folder: give the name of a file")
-        if os.path.lexists(path) and not (path.is_file() and is_ours(path.read_bytes())):
-            raise InputError(f"{path} {complaint}: move or delete it, or choose another output")
+        if os.path.lexists(path) and not (path.is_file() and is_ours(path)):
+            raise InputError(
+                f"{path} was edited, or was not written by beatforge: move or delete it, or choose another output"
+            )
         home = next(parent for parent in path.resolve().parents if parent.exists())
         if not home.is_dir():
             raise InputError(f"{home} is a file, not a folder: choose another output")
         tempfile.TemporaryFile(dir=home).close()
 
 
-def _commit(files: Sequence[tuple[Path, bytes]]) -> None:
+def _commit(files: Sequence[tuple[Path, bytes | Iterable[bytes]]]) -> None:
     """Gets every file onto the disk under a temporary name before it renames any."""
     renames = []
     with contextlib.ExitStack() as undo:
@@ -92,7 +101,7 @@ def _commit(files: Sequence[tuple[Path, bytes]]) -> None:
                 draft = final.with_name(f".beatforge-{secrets.token_hex(8)}.tmp")
                 undo.callback(draft.unlink, missing_ok=True)
                 with draft.open("xb") as file:
-                    file.write(content)
+                    file.writelines([content] if isinstance(content, bytes) else content)
                     file.flush()
                     os.fsync(file.fileno())
             renames.append((draft, final))
@@ -127,6 +136,16 @@ def _ledger_bytes(ledger: set[tuple[str, str]]) -> bytes:
 
 def _as_bytes(content: str | bytes) -> bytes:
     return content.encode() if isinstance(content, str) else content
+
+
+def _receipt(file: Path) -> Path:
+    """An empty file that says that we wrote this very content."""
+    return cache_folder().with_name("written") / _file_sha256(file)
+
+
+def _file_sha256(file: Path) -> str:
+    with file.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").hexdigest()
 
 
 def _sha256(content: bytes) -> str:

@@ -53,6 +53,7 @@ def profile(
     *,
     channel: Channel = None,
     fs: float | None = None,
+    unit: str | None = None,
     gain: float | None = None,
     adc_bits: int | None = None,
     block: int = defaults.PROFILE_BLOCK,
@@ -70,12 +71,11 @@ def profile(
 
     if not 0 < seconds < float("inf"):
         raise InputError(f"the time to profile must be a positive number of seconds, not {seconds:g}")
-    records = find_records(
-        [part for item in listed(data) for part in (BENCHMARK_RECORDS if item == "mitdb" else [item])]
-    )
+    parts = [part for item in listed(data) for part in (BENCHMARK_RECORDS if item == "mitdb" else [item])]
+    records = find_records(parts, channel, fs=fs, unit=unit, gain=gain, overrule=False)
     description = f"Profiling on {target}"
     progress(description, 0, 1)
-    recordings = [_opening(record.recording(channel), seconds) for record in records]
+    recordings = [opening(record.recording(channel), seconds) for record in records]
     library = model.library_for(recordings[0], fs, gain, adc_bits)
     costs = host.profile(library, [counts_for(recording, library.binding) for recording in recordings], target, block)
     progress(description, 1, 1)
@@ -83,6 +83,6 @@ def profile(
     return Footprint(model, library, [record.name for record in records], costs, overruns)
 
 
-def _opening(recording: Recording, seconds: float) -> Recording:
+def opening(recording: Recording, seconds: float) -> Recording:
     """A copy, so that the rest of a long recording can be freed."""
     return replace(recording, counts=recording.counts[: ceil(seconds * recording.fs)].copy())

@@ -67,12 +67,25 @@ def listed(data: Data) -> list[StrPath | Source]:
     return [data] if isinstance(data, str | PathLike | Source) else list(data)
 
 
-def find_records(data: Data) -> list[Source]:
-    """At least one record, and no two of the same name, since reports go by name."""
+def find_records(
+    data: Data,
+    channel: Channel = None,
+    *,
+    fs: float | None = None,
+    unit: str | None = None,
+    gain: float | None = None,
+    overrule: bool = True,
+) -> list[Source]:
+    """At least one record, and no two of the same name, since reports go by name.
+
+    The options say how to read files and folders, as for `read_recording`. Where `fs` and `gain` describe a library,
+    `overrule=False` lets them fill in only what a file leaves out.
+    """
     items = listed(data)
     if not items or not all(isinstance(item, str | PathLike | Source) for item in items):
         raise InputError("data must be databases, folders or files: make one of an array with beatforge.record")
-    sources = resolve([item for item in items if not isinstance(item, Source)])
+    specs = [item for item in items if not isinstance(item, Source)]
+    sources = resolve(specs, channel, fs=fs, unit=unit, gain=None if unit and not overrule else gain, overrule=overrule)
     sources += [item for item in items if isinstance(item, Source)]
     uses: Counter[str] = Counter()
     for index, source in enumerate(sources):

@@ -1,12 +1,13 @@
 """Runs a model's compiled C on a signal, whole or as it arrives."""
 
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from beatforge_host_sim.analyser import Analyser
-from beatforge_trainer.data import Recording
+from beatforge_trainer.data import Recording, RecordingStream
 from beatforge_trainer.reference.events import EVENT
 
 from . import defaults
@@ -25,12 +26,28 @@ def run(model: "Model", millivolts: ArrayLike, fs: float, *, gain: float | None 
     return analyse(model, digitise(millivolts, fs, gain))
 
 
-def analyse(model: "Model", recording: Recording) -> Events:
-    """`run` on a recording that was read from a file."""
+def analyse(model: "Model", recording: Recording | RecordingStream) -> Events:
+    """`run` on a recording from a file. That of `open_recording` is never all in memory."""
+    return join(follow(model, recording))
+
+
+def follow(model: "Model", recording: Recording | RecordingStream) -> Iterator[Events]:
+    """The events of each chunk as soon as it has come, and last those that the end of the recording completes."""
     analyser = Analyser(model.library(recording.fs, recording.gain, recording.adc_bits))
+    length = 0
+    for counts in [recording.counts] if isinstance(recording, Recording) else recording.chunks():
+        length += len(counts)
+        yield Events(analyser.process(counts), recording.fs, length)
+    yield Events(analyser.flush(), recording.fs, length)
+
+
+def join(parts: Iterable[Events]) -> Events:
+    """All that `follow` gave, as one."""
     # Joining bytes is several times as fast as np.concatenate, which compares the fields of structured types.
-    joined = analyser.process(recording.counts).tobytes() + analyser.flush().tobytes()
-    return Events(np.frombuffer(joined, EVENT), recording.fs, len(recording.counts))
+    joined = bytearray()
+    for part in parts:
+        joined += part.array.tobytes()
+    return Events(np.frombuffer(joined, EVENT), part.fs, part.length)
 
 
 class Stream:

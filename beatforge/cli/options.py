@@ -1,5 +1,6 @@
 """The arguments and options that several commands take."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -22,7 +23,15 @@ Labelling = Annotated[
 Prefix = Annotated[str, Option("--prefix", metavar="NAME", help="Starts every C name, and names the two C files.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
-# The ADC of a command that has records to take it from.
+# How to read the user's files. Each overrules what a file states.
+FileFs = Annotated[float | None, Option("--fs", metavar="HZ", help="The sampling rate, if the file does not give it.")]
+Unit = Annotated[str | None, Option("--unit", metavar="U", help="What the file's numbers are in: V, mV or uV.")]
+FileGain = Annotated[
+    float | None, Option("--gain", metavar="COUNTS_PER_MV", help="The gain, if the file's numbers are ADC counts.")
+]
+Report = Annotated[Path | None, Option("--report", metavar="FILE", help="Write a self-contained HTML page.")]
+
+# The ADC of a command that has records to take it from. A file that does not state its own is taken to have this one.
 Fs = Annotated[float | None, Option("--fs", metavar="HZ", help="The library's sampling rate, if not the data's.")]
 Gain = Annotated[float | None, Option("--gain", metavar="COUNTS_PER_MV", help="The library's gain, if not the data's.")]
 AdcBits = Annotated[int | None, Option("--adc-bits", metavar="N", help="The ADC's width, if not the data's.")]

@@ -55,10 +55,6 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     _console().print(grid)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 @contextlib.contextmanager
 def progress_bars() -> Iterator[Progress]:
     """Bars on a terminal. A log gets a line as each step ends."""

@@ -22,8 +22,12 @@ def command(
     output: Annotated[
         Path, Option("-o", "--output", metavar="DIR", help="The folder for the library, the model and the report.")
     ] = Path(defaults.BUILD_FOLDER),
+    model: Annotated[
+        str | None, Option("--model", metavar="MODEL", help="Take this finished model, in place of a recipe.")
+    ] = None,
     channel: options.Channel = None,
     fs: options.Fs = None,
+    unit: options.Unit = None,
     gain: options.Gain = None,
     adc_bits: options.AdcBits = None,
     prefix: options.Prefix = defaults.PREFIX,
@@ -36,8 +40,10 @@ def command(
             recipe,
             data or defaults.DATA,
             output,
+            model=model,
             channel=channel,
             fs=fs,
+            unit=unit,
             gain=gain,
             adc_bits=adc_bits,
             prefix=prefix,
@@ -48,7 +54,7 @@ def command(
 
 
 def _show(result: "Build") -> None:
-    from ...building import MODEL_FILE, REPORT_FILE
+    from ...building import MODEL_FILE, PAGE_FILE, REPORT_FILE
     from ..views import library, scores
 
     if result.model.held_out:
@@ -64,4 +70,4 @@ def _show(result: "Build") -> None:
     library.show_footprint(result.footprint, brief=True)
     say()
     library.show_export(result.export)
-    say(f"The model is {result.export.folder / MODEL_FILE}, and every figure is in {REPORT_FILE} beside it.")
+    say(f"Open {result.export.folder / PAGE_FILE}. Beside it are {MODEL_FILE}, and every figure in {REPORT_FILE}.")

@@ -1,46 +1,89 @@
+import contextlib
+import json
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 import beatforge
 
 from .. import options
-from ..terminal import print_json, say
+from ..terminal import say
+
+if TYPE_CHECKING:
+    from beatforge_trainer.data import RecordingStream
+
+    from ...model import Model
+
+STDIN = "-"
 
 
 def command(
     model: options.Model,
-    file: Annotated[str, Argument(metavar="FILE", help="The recording.")],
+    file: Annotated[str, Argument(metavar="FILE", help="The recording, or - for a live stream on standard input.")],
     output: Annotated[
-        Path | None, Option("-o", "--output", metavar="OUT", help="Write the events to this .csv or .json file.")
+        Path | None,
+        Option("-o", "--output", metavar="OUT", help="Write the events as .csv, .json or WFDB annotations (.ann)."),
     ] = None,
     channel: options.Channel = None,
-    fs: Annotated[float | None, Option(metavar="HZ", help="The sampling rate, if the file does not give it.")] = None,
-    unit: Annotated[str | None, Option(metavar="U", help="What the file's numbers are in: V, mV or uV.")] = None,
-    gain: Annotated[
-        float | None, Option(metavar="COUNTS_PER_MV", help="The gain, if the file's numbers are ADC counts.")
+    fs: options.FileFs = None,
+    unit: options.Unit = None,
+    gain: options.FileGain = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw labelled strips on an ECG grid, as .png or .svg.")
     ] = None,
+    report: options.Report = None,
     as_json: options.Json = False,
 ) -> None:
-    """Analyse a recording with the compiled C."""
-    from beatforge_trainer.data import read_recording
+    """Analyse a recording with the compiled C.
 
-    from ...event_files import check_events_file, events_json, write_events
-    from ..views.events import show_summary
+    A live stream's events are printed as they come. Ctrl-C ends it, and the outputs are then written.
+    """
+    from beatforge_trainer.data import open_live, open_recording
 
-    analyser = beatforge.load(model)
-    if output:
-        check_events_file(output)
-    recording = read_recording(file, channel, fs=fs, unit=unit, gain=gain)
-    events = analyser.analyse(recording)
-    if output:
-        write_events(output, events)
+    from ...event_files import check_events_file, json_head, json_pieces, write_events
+    from ...report import check_page, check_plot, write_holter_page, write_plot
+    from ..live import print_as_they_come
+    from ..views.events import show_source, show_summary
+
+    analyser, is_live = beatforge.load(model), file == STDIN
+    checks = (output, check_events_file), (plot, check_plot), (report, check_page)
+    for path, check in checks:
+        if path:
+            check(path)
+
+    with contextlib.ExitStack() as stack:
+        if is_live:
+            recording = open_live(sys.stdin, channel, fs=fs, unit=unit, gain=gain)
+            if plot or report:
+                recording = stack.enter_context(recording.replayable())
+            with contextlib.redirect_stdout(sys.stderr):
+                show_source(recording)
+            events = print_as_they_come(analyser, recording, as_json)
+        else:
+            recording = open_recording(file, channel, fs=fs, unit=unit, gain=gain)
+            events = analyser.analyse(recording)
+        facts = _facts(analyser, recording)
+        if output:
+            write_events(output, events, facts)
+        if plot:
+            write_plot(plot, recording, events)
+        if report:
+            write_holter_page(report, analyser, recording, events)
 
     if as_json:
-        taken = {"name": recording.name, "channel": recording.channel, "gain": recording.gain}
-        print_json({"model": analyser.identity(), "recording": taken, **events_json(events)})
+        sys.stdout.writelines([json.dumps(json_head(events, facts)), "\n"] if is_live else json_pieces(events, facts))
+        sys.stdout.flush()
         return
-    show_summary(recording, events)
-    if output:
-        say(f"Wrote {output}")
+    with contextlib.redirect_stdout(sys.stderr if is_live else sys.stdout):  # a live stream's stdout is its CSV
+        if not is_live:
+            show_source(recording)
+        show_summary(events)
+        if written := [str(path) for path, _ in checks if path]:
+            say(f"Wrote {', '.join(written)}")
+
+
+def _facts(model: "Model", recording: "RecordingStream") -> dict[str, object]:
+    taken = {field: getattr(recording, field) for field in ("name", "channel", "fs", "gain", "origins")}
+    return {"model": model.identity(), "recording": taken}

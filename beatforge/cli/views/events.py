@@ -1,19 +1,19 @@
 """A short summary of one recording."""
 
-from datetime import timedelta
-
-from beatforge_trainer.data import Recording
+from beatforge_trainer.data import RecordingStream
 
 from ...events import Events
-from ..terminal import counted, say
+from ...wording import clock, counted
+from ..terminal import say
 
 
-def show_summary(recording: Recording, events: Events) -> None:
+def show_source(recording: RecordingStream) -> None:
+    say(f"{recording.name}: {recording.describe()}")
+
+
+def show_summary(events: Events) -> None:
     summary = events.summary()
-    say(
-        f"{recording.name}: channel {recording.channel}, {recording.fs:.10g} Hz, {recording.gain:.10g} counts per mV, "
-        f"{timedelta(seconds=round(recording.seconds))}"
-    )
+    say(f"Duration: {clock(summary['seconds'])}")
     if summary["beats"]:
         classes = ", ".join(f"{count:,} {name}" for name, count in summary["classes"].items() if count)
         say(f"{counted(summary['beats'], 'beat')}: {classes}", "bold")
@@ -22,3 +22,6 @@ def show_summary(recording: Recording, events: Events) -> None:
     if summary["heart_rate_bpm"]:
         say(f"Mean heart rate: {summary['heart_rate_bpm']:.0f} a minute")
     say(f"Unreadable: {summary['unreadable_s']:,.1f} s")
+    for label, episodes in summary["episodes"].items():
+        if label != "UNREADABLE":
+            say(f"{label}: {counted(episodes['count'], 'episode')}, {episodes['seconds']:,.1f} s")

@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from ..terminal import counted, say, table
+from ...wording import counted
+from ..terminal import say, table
 
 if TYPE_CHECKING:
     from beatforge_codegen.library import Library

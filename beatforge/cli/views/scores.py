@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from beatforge_trainer.reference.events import BEAT_CLASSES
 from beatforge_trainer.scoring import MEASURES, Counts, Rates, Scores
 
-from ..terminal import counted, say, table
+from ...wording import counted, percent
+from ..terminal import say, table
 
 if TYPE_CHECKING:
     from ...evaluation import Evaluation
@@ -19,16 +20,22 @@ def show_evaluation(evaluation: "Evaluation", brief: bool = False) -> None:
     channels = ", ".join(dict.fromkeys(result.channel for result in evaluation.records.values()))
     say(f"Scores of {evaluation.model.name}, end to end, {evaluation.labelling} labels, channel {channels}", "bold")
     if unseen.records:
-        say(f"{counted(len(unseen.records), 'record')} that it was not trained on:")
+        named = f"{evaluation.headline_set}, " if evaluation.headline_set else ""
+        say(f"{named}{counted(len(unseen.records), 'record')} that it was not trained on:")
         (show_totals if brief else show_scores)(unseen)
-        say(f"Called UNREADABLE: {_percent(evaluation.unreadable_percent)}% of the time")
+        say(f"Called UNREADABLE: {percent(evaluation.unreadable_percent)}% of the time")
     else:
         say("It was trained on all of these records, so there is no headline figure: give other data.", "yellow")
-    if seen.records:
-        say(f"\n{counted(len(seen.records), 'training record')}, left out of the headline")
-        if not brief:
-            _show_records(seen)
-    if any(name.startswith("synthetic/") for name in evaluation.records):
+    for title, scores in evaluation.standard_sets.items():
+        if title != evaluation.headline_set:
+            say(f"\n{title} by itself", "bold")
+            show_totals(scores)
+    for scores, kind in (evaluation.paced_scores, "paced record"), (seen, "training record"):
+        if scores.records:
+            say(f"\n{counted(len(scores.records), kind)}, left out of the headline")
+            if not brief:
+                _show_records(scores)
+    if evaluation.has_synthetic:
         say("Synthetic ECG shows that the tools work, not how accurate the model is: try --data mitdb:ds2.", "yellow")
     for credit in evaluation.credits:
         say(f"Data: {credit}", "dim")
@@ -59,7 +66,7 @@ def show_held_out(held_out: Mapping[str, Scores]) -> None:
     say("F1 on patients left out of a trial fit", "bold")
     table(
         ("", *_NAMES.values()),
-        ((name, *(_percent(scores.gross(each).rates.f1) for each in MEASURES)) for name, scores in held_out.items()),
+        ((name, *(percent(scores.gross(each).rates.f1) for each in MEASURES)) for name, scores in held_out.items()),
     )
 
 
@@ -81,12 +88,8 @@ def _show_records(scores: Scores) -> None:
 
 
 def _gross(counts: Counts) -> tuple[str, ...]:
-    return f"{counts.tp:,}", f"{counts.fn:,}", f"{counts.fp:,}", *_se_ppv(counts.rates), _percent(counts.rates.f1)
+    return f"{counts.tp:,}", f"{counts.fn:,}", f"{counts.fp:,}", *_se_ppv(counts.rates), percent(counts.rates.f1)
 
 
 def _se_ppv(rates: Rates) -> tuple[str, ...]:
-    return _percent(rates.se), _percent(rates.ppv)
-
-
-def _percent(value: float | None) -> str:
-    return "-" if value is None else f"{value:.2f}"
+    return percent(rates.se), percent(rates.ppv)

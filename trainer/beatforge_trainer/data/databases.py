@@ -27,12 +27,14 @@ def resolve(
     fs: float | None = None,
     unit: str | None = None,
     gain: float | None = None,
+    overrule: bool = True,
 ) -> list[Source]:
     """The records that the specs name, in order and each once. Every one of them exists, or this raises.
 
-    The options are those of `read_recording`, and apply to the files and folders among the specs.
+    The options are those of `read_recording`, and apply to the files and folders among the specs. Without
+    `overrule`, `fs` and `gain` only fill in what a file leaves out.
     """
-    options = Options(channel, fs, unit, gain)
+    options = Options(channel, fs, unit, gain, overrule)
     sources: dict[object, Source] = {}
     for spec in [specs] if isinstance(specs, str | os.PathLike | OwnData) else specs:
         for source in spec.sources() if isinstance(spec, OwnData) else _resolve_one(spec, options):

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..reference.errors import InputError
 from ..reference.events import INVALID
-from .scale import Scale, are_whole
+from .scale import MILLIVOLT_GAIN, NARROW_LIMIT, WIDE_LIMIT, Floats, Scale, are_whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +43,12 @@ class Recording:
     def from_millivolts(cls, millivolts: ArrayLike, fs: float, name: str = "signal", channel: str = "ECG") -> Self:
         """Digitises a signal to the microvolt. NaN and infinity are lost samples."""
         values = np.asarray(_one_channel(millivolts), np.float64)
-        present = values[np.isfinite(values)]
-        peak = max(-present.min(initial=0), present.max(initial=0))
-        scale = Scale.for_voltages(peak, float(np.median(present, overwrite_input=True)) if peak else 0, 1)
+        low, high = _extremes(values)
+        peak, median = max(-low, high), 0.0
+        if peak * MILLIVOLT_GAIN > WIDE_LIMIT:  # only then does the median matter, and it costs more than the analysis
+            present = values[np.isfinite(values)]
+            peak, median = np.abs(present).max(initial=0), float(np.median(present)) if len(present) else 0
+        scale = Scale.for_voltages(peak, median, 1)
         return cls(name, scale.counts(values), float(fs), scale.gain, channel, scale.adc_bits)
 
     @classmethod
@@ -54,13 +57,21 @@ class Recording:
 
         So is -32768 among counts that all fit 16 bits, because the C reads it that way.
         """
-        values = _one_channel(counts).astype(np.float64)
+        values = _one_channel(counts)
+        if values.dtype.kind in "iu" and values.min(initial=0) > -NARROW_LIMIT and values.max(initial=0) < NARROW_LIMIT:
+            return cls(name, values.astype(np.int32), float(fs), float(gain), channel)
+        values = values.astype(np.float64)
         values[(values == INVALID) | np.isinf(values)] = np.nan
         if not are_whole(values):
             raise InputError(f"{name} has fractions, so it is not in ADC counts: give it as millivolts")
-        low, high = (0, 0) if np.isnan(values).all() else (float(np.nanmin(values)), float(np.nanmax(values)))
-        scale = Scale.for_counts(low, high, float(gain))
+        scale = Scale.for_counts(*_extremes(values), float(gain))
         return cls(name, scale.counts(values), float(fs), scale.gain, channel, scale.adc_bits)
+
+
+def _extremes(values: Floats) -> tuple[float, float]:
+    """Leaves NaN out. Both are 0 where there is nothing else."""
+    low, high = float(np.fmin.reduce(values, initial=np.inf)), float(np.fmax.reduce(values, initial=-np.inf))
+    return (low, high) if low <= high else (0, 0)
 
 
 def _one_channel(signal: ArrayLike) -> NDArray[Any]:

@@ -16,6 +16,8 @@ MILLIVOLT_GAIN = 1000.0
 NARROW_LIMIT = 2**15
 WIDE_LIMIT = 2**23
 """The largest magnitude that a 24-bit library takes."""
+_CACHED = 2**15
+"""Numbers scaled at a time, so that each pass finds them in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -46,16 +48,21 @@ class Scale:
 
     def counts(self, numbers: Floats) -> Counts:
         """NaN and infinity are lost samples. So is -32768 at 16 bits, because the C reads it that way."""
-        scaled = numbers - self.offset
-        scaled *= self.factor
+        counts = np.empty(len(numbers), np.int32)
+        for start in range(0, len(numbers), _CACHED):
+            counts[start : start + _CACHED] = self._scaled(numbers[start : start + _CACHED])
+        return counts
+
+    def _scaled(self, numbers: Floats) -> Floats:
+        scaled = (numbers - self.offset if self.offset else numbers) * self.factor
         np.rint(scaled, out=scaled)
+        limit = NARROW_LIMIT - 1 if self.adc_bits == 16 else WIDE_LIMIT
+        if -limit <= scaled.min() and scaled.max() <= limit:  # false for NaN too
+            return scaled
         lost = ~np.isfinite(scaled)
         if self.adc_bits == 16:
             lost |= scaled == -NARROW_LIMIT
-        limit = NARROW_LIMIT - 1 if self.adc_bits == 16 else WIDE_LIMIT
-        scaled.clip(-limit, limit, out=scaled)
-        scaled[lost] = INVALID
-        return scaled.astype(np.int32)
+        return np.where(lost, INVALID, scaled.clip(-limit, limit))
 
 
 def are_whole(numbers: Floats) -> bool:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..reference.errors import InputError
 from .beat_table import read_beat_table
 from .channels import Channel, choose_channel
-from .formats import Options, RecordingStream, open_recording
+from .formats import Options, RecordingStream, open_file, open_recording
 from .labels import BEAT_SYMBOLS, IGNORE, OTHER_SYMBOLS, Annotations
 from .recording import Recording
 from .synthetic import synthesize
@@ -45,7 +45,7 @@ class Source(ABC):
 
     def digest(self) -> str:
         """SHA-256 of the first ECG channel's counts: the same under any name, folder or storage format."""
-        return _sha256(self.recording().counts)
+        return digest_of(self.recording().counts)
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class WfdbSource(Source):
         return open_recording(self.header).ecg_channels if self.has_signals else ()
 
     def digest(self) -> str:
-        return super().digest() if self.has_signals else _sha256(self.annotations().samples)
+        return super().digest() if self.has_signals else digest_of(self.annotations().samples)
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,11 @@ class FileSource(Source):
         stream = self._open()
         return stream.ecg_channels if self.options.channel is None else (stream.channel_number,)
 
+    def digest(self) -> str:
+        """Whichever channel was chosen, so that a training record is known under any --channel."""
+        is_chosen = self.options.channel is not None
+        return digest_of(self.recording(next(iter(self._open().ecg_channels), None) if is_chosen else None).counts)
+
     def written_annotations(self) -> Annotations:
         """With the labels as the file has them."""
         if self.label_file is None:
@@ -111,7 +116,8 @@ class FileSource(Source):
         is_wfdb = self.label_file.suffix.lower() == ".atr"
         if is_wfdb and self.path.suffix == ".hea":  # the header is enough, so a record may come without signals
             labels = read_reference(self.path, [self.label_file.suffix[1:]])
-            return replace(labels, fs=self.options.fs or labels.fs)  # at any rate, they stay on their samples
+            fs = self.options.fs if self.options.overrule else None
+            return replace(labels, fs=fs or labels.fs)  # at any rate, they stay on their samples
         stream = self._open()
         assert stream.length is not None
         if is_wfdb:
@@ -133,9 +139,7 @@ class FileSource(Source):
         return replace(written, samples=written.samples[kept], symbols=symbols[kept], notes=written.notes[kept])
 
     def _open(self, channel: Channel = None) -> RecordingStream:
-        options = self.options
-        channel = options.channel if channel is None else channel
-        return open_recording(self.path, channel, fs=options.fs, unit=options.unit, gain=options.gain)
+        return open_file(self.path, self.options if channel is None else replace(self.options, channel=channel))
 
 
 @dataclass(frozen=True)
@@ -173,5 +177,5 @@ class SyntheticSource(Source):
         )
 
 
-def _sha256(values: NDArray[np.integer[Any]]) -> str:
-    return hashlib.sha256(values.astype(values.dtype.newbyteorder("<")).tobytes()).hexdigest()
+def digest_of(values: NDArray[np.integer[Any]]) -> str:
+    return hashlib.sha256(np.ascontiguousarray(values, values.dtype.newbyteorder("<")).data).hexdigest()

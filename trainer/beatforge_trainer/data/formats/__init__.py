@@ -17,7 +17,7 @@ from .text import live_track, text_track
 from .track import Options, Track
 from .wfdb_signals import wfdb_track
 
-__all__ = ["Options", "RecordingStream", "open_live", "open_recording", "read_recording"]
+__all__ = ["Options", "RecordingStream", "open_file", "open_live", "open_recording", "read_recording"]
 
 
 def read_recording(
@@ -44,7 +44,10 @@ def open_recording(
     gain: float | None = None,
 ) -> RecordingStream:
     """As `read_recording`, in memory that does not grow with the recording's length."""
-    options, file = Options(channel, fs, unit, gain), Path(path)
+    return open_file(Path(path), Options(channel, fs, unit, gain))
+
+
+def open_file(file: Path, options: Options) -> RecordingStream:
     with reading(file):
         header = header_path(file)
         if header.is_file() or file.suffix == ".hea" or not (file.suffix or file.exists()):

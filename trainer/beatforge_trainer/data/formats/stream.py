@@ -1,7 +1,10 @@
 """A recording whose facts are known and whose samples come a chunk at a time."""
 
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import chain, repeat
 from typing import Self
 
 import numpy as np
@@ -10,7 +13,7 @@ from ...reference.errors import InputError
 from ..channels import UNITS_PER_MILLIVOLT
 from ..recording import Recording
 from ..scale import Counts, Scale
-from .track import Options, Track
+from .track import BLOCK, Options, Track
 
 LONGEST_IN_MEMORY = 200_000_000
 """In samples: 800 MB, or 55 hours at 1 kHz."""
@@ -40,6 +43,9 @@ class RecordingStream:
     def from_track(cls, track: Track, options: Options, name: str, file: object) -> Self:
         if track.length == 0:
             raise InputError(f"{file} holds no samples: give a recording")
+        if not options.overrule:
+            is_scaled = track.unit.casefold() in UNITS_PER_MILLIVOLT
+            options = replace(options, fs=None if track.fs else options.fs, gain=None if is_scaled else options.gain)
         fs = options.fs or track.fs
         per_millivolt, scale_origin = _per_millivolt(track, options)
         needs = []
@@ -86,6 +92,23 @@ class RecordingStream:
             f"{self.fs:g} Hz (from {self.origins['fs']}), "
             f"{self.gain:g} counts/mV (from {self.origins['gain']})"
         )
+
+    @contextmanager
+    def replayable(self) -> Iterator[Self]:
+        """For a live stream: keeps what passes in a temporary file, so that later calls of `chunks` start again."""
+        with tempfile.TemporaryFile() as spool:
+
+            def first() -> Iterator[Counts]:
+                for chunk in self.chunks():
+                    spool.write(chunk.tobytes())
+                    yield chunk
+
+            def again() -> Iterator[Counts]:
+                spool.seek(0)
+                return (np.frombuffer(piece, np.int32) for piece in iter(lambda: spool.read(4 * BLOCK), b""))
+
+            passes = chain([first], repeat(again))
+            yield replace(self, chunks=lambda: next(passes)())
 
     def read(self) -> Recording:
         """All of it at once."""

@@ -20,12 +20,14 @@ LONGEST_GAP_S = 12 * 3600
 
 @dataclass(frozen=True)
 class Options:
-    """What the user says about a file. Each overrides what the file says."""
+    """What the user says about a file."""
 
     channel: Channel = None
     fs: float | None = None
     unit: str | None = None
     gain: float | None = None
+    overrule: bool = True
+    """Whether `fs` and `gain` replace what the file states, or only fill in what it leaves out."""
 
     def __post_init__(self) -> None:
         for option, value in (("--fs", self.fs), ("--gain", self.gain)):

@@ -137,13 +137,16 @@ def _track(
     file: object,
 ) -> Track:
     heading = table.heading
-    if not options.fs:
-        _require_one_rate(sorted(heading.rates), measured, file)
+    doubt = _doubt_about_rate(sorted(heading.rates), measured, file)
+    if doubt and not options.fs:
+        raise InputError(doubt)
     track = Track(
         choice.shown, choice.number, choice.ecg_channels, blocks, length, seen, min(heading.rates, default=None)
     )
     if measured and not heading.rates:
         track = replace(track, fs=measured[0], fs_origin="the timestamps")
+    if doubt and not options.overrule:
+        track = replace(track, fs=None)
     if unit := choice.signal.name.volts:
         return replace(track, unit=unit, scale_origin="the column's name")
     if heading.gain and not options.unit:
@@ -151,19 +154,14 @@ def _track(
     return replace(track, unit=heading.unit)
 
 
-def _require_one_rate(stated: list[float], measured: tuple[float, float] | None, file: object) -> None:
+def _doubt_about_rate(stated: list[float], measured: tuple[float, float] | None, file: object) -> str | None:
     if len(stated) > 1:
-        raise InputError(
-            f"{file} states rates of {' and '.join(f'{fs:g}' for fs in stated)} Hz: give the ECG's as --fs"
-        )
+        return f"{file} states rates of {' and '.join(f'{fs:g}' for fs in stated)} Hz: give the ECG's as --fs"
     if measured is None:
-        return
-    fs, doubt = measured
-    if stated and abs(fs / stated[0] - 1) > RATE_AGREEMENT + doubt:
-        raise InputError(
-            f"{file} states {stated[0]:g} Hz, but its timestamps give {fs:g} Hz: give the true rate as --fs"
-        )
+        return None
+    fs, margin = measured
+    if stated and abs(fs / stated[0] - 1) > RATE_AGREEMENT + margin:
+        return f"{file} states {stated[0]:g} Hz, but its timestamps give {fs:g} Hz: give the true rate as --fs"
     if not stated and not FS_RANGE[0] / 10 <= fs <= FS_RANGE[1] * 10:
-        raise InputError(
-            f"the timestamps of {file} give {fs:g} Hz, which is no ECG rate: check their unit, or give --fs"
-        )
+        return f"the timestamps of {file} give {fs:g} Hz, which is no ECG rate: check their unit, or give --fs"
+    return None

@@ -1,0 +1,42 @@
+"""Follows a live stream, which only Ctrl-C may ever end."""
+
+import contextlib
+import signal
+from collections.abc import Iterator
+from dataclasses import replace
+
+from beatforge_trainer.data import RecordingStream
+from beatforge_trainer.data.scale import Counts
+
+from ..event_files import CSV_HEADER, csv_row, json_row
+from ..events import Events
+from ..model import Model
+from ..running import join
+
+
+def print_as_they_come(model: Model, recording: RecordingStream, as_json: bool) -> Events:
+    """Prints a line of CSV or JSON for each event, and gives them all at the end."""
+
+    def parts() -> Iterator[Events]:
+        for events in model.follow(replace(recording, chunks=lambda: _until_interrupted(recording.chunks()))):
+            for event in events:
+                print(json_row(event) if as_json else csv_row(event), flush=True)
+            yield events
+
+    if not as_json:
+        print(CSV_HEADER, flush=True)
+    return join(parts())
+
+
+def _until_interrupted(chunks: Iterator[Counts]) -> Iterator[Counts]:
+    """Ctrl-C ends the wait for a chunk at once. While one is being analysed it is held back, so no event is lost."""
+    interrupts: list[int] = []
+    with contextlib.suppress(KeyboardInterrupt):
+        for chunk in chunks:
+            handler = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+            try:
+                yield chunk
+            finally:
+                signal.signal(signal.SIGINT, handler)
+            if interrupts:
+                return
