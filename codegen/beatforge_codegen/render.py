@@ -3,6 +3,8 @@
 import re
 import sys
 from dataclasses import dataclass
+from itertools import groupby
+from math import ceil
 from types import ModuleType
 
 from beatforge_trainer.reference import (
@@ -19,17 +21,21 @@ from beatforge_trainer.reference import (
 from beatforge_trainer.reference import binding as units
 from beatforge_trainer.reference.binding import Binding
 from beatforge_trainer.reference.events import LABEL_MEANINGS, Kind
-from beatforge_trainer.reference.features import Group, base
+from beatforge_trainer.reference.features import Group, base, waves
 from beatforge_trainer.reference.model import Model
 
-from .environment import check_prefix, environment, render
+from .environment import LINE_LENGTH, check_prefix, environment, render
 from .kernels import render_classifiers
 from .library import Library
 from .targets import find_target
 
-RING = 128
-"""Ticks of signal that the C keeps: a power of two that reaches back to the P wave of the oldest candidate."""
+SLIDE = 6
+"""Frames between moves of the C's window on the signal. More cost RAM and fewer cost time. Even, for alignment."""
+KEPT_NOTES = candidates.LOOK_BACK + candidates.REACH
+_FURTHEST_BACK = max(shape.SURROUNDINGS[-1], shape.CORE - min(span.first for span in waves.SPANS.values()))
+KEPT_FRAMES = candidates.REACH + ceil((candidates.ENVELOPE_LAG + _FURTHEST_BACK) / condition.FRAME)
 
+_DECLARATION = re.compile(r"#define |    +\w+ [^=(]+;")
 _STAGES = (arithmetic, units, condition, candidates, quality, shape, peak, templates, gate, base, pipeline)
 
 
@@ -54,7 +60,7 @@ def render_library(model: Model, binding: Binding, prefix: str = "ecg", target: 
     """The same arguments always give the same bytes."""
     check_prefix(prefix)
     constants = {name: value for module in _STAGES for name, value in _constants(module).items()}
-    constants |= {"RING": RING, "log": arithmetic.log}
+    constants |= {"SLIDE": SLIDE, "KEPT_NOTES": KEPT_NOTES, "KEPT_FRAMES": KEPT_FRAMES, "log": arithmetic.log}
     offsets = [sum(group.width for group in model.features[:place]) for place in range(len(model.features))]
     context = constants | {
         "model": model,
@@ -63,6 +69,8 @@ def render_library(model: Model, binding: Binding, prefix: str = "ecg", target: 
         "Kind": Kind,
         "labels": LABEL_MEANINGS,
         "upsamples": binding.sample_span > binding.tick_span,
+        "short_tick": binding.tick_span // binding.sample_span,
+        "long_tick": binding.samples_for(1),
         "qrs_delay": pipeline.qrs_delay(binding),
         "beat_delay": pipeline.qrs_delay(binding) + binding.samples_for(base.LONGEST_WAIT * condition.FRAME),
         "drain": pipeline.drain_length(binding),
@@ -70,7 +78,7 @@ def render_library(model: Model, binding: Binding, prefix: str = "ecg", target: 
         "groups": [_render_group(*each, prefix, constants) for each in zip(model.features, offsets, strict=True)],
         "classifiers": render_classifiers({"gate": model.gate, "beat": model.beats}, prefix).rstrip(),
     }
-    header, source = (render(name, prefix, **context) for name in ("ecg.h.j2", "ecg.c.j2"))
+    header, source = (_align_comments(render(name, prefix, **context)) for name in ("ecg.h.j2", "ecg.c.j2"))
     return Library(prefix, binding, header, source, pipeline.STAGES)
 
 
@@ -79,6 +87,18 @@ def _render_group(group: Group, offset: int, prefix: str, constants: dict[str, o
     context = constants | _constants(sys.modules[type(group).__module__]) | {"group": group, "p": prefix}
     macros = vars(environment().get_template(f"features/{group.group}.c.j2").make_module(context))
     return _RenderedGroup(group.group, offset, macros["state"]().rstrip(), macros["code"]().rstrip())
+
+
+def _align_comments(text: str) -> str:
+    """Lines up the trailing comments of neighbouring declarations, whose lengths depend on the prefix and the model."""
+    lines: list[str] = []
+    for _, group in groupby(text.split("\n"), lambda line: bool(_DECLARATION.match(line))):
+        parts = [re.split(r"(?<=\S) +(?=/\* .*\*/$)", line, maxsplit=1) for line in group]
+        column = max((len(part[0]) for part in parts if len(part) == 2), default=0)
+        for code, *comment in parts:
+            aligned = f"{code:{column}} {comment[0]}" if comment and _DECLARATION.match(code) else None
+            lines.append(aligned if aligned and len(aligned) <= LINE_LENGTH else " ".join([code, *comment]))
+    return "\n".join(lines)
 
 
 def _constants(module: ModuleType) -> dict[str, object]:
