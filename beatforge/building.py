@@ -106,7 +106,7 @@ def build(
     reports = {
         MODEL_FILE: model.to_json(),
         REPORT_FILE: outputs.json_text(result.to_json()),
-        PAGE_FILE: render_model_page(result.verdict, result.evaluation, result.footprint),
+        PAGE_FILE: render_model_page(result.verdict, result.evaluation, result.footprint, prefix),
     }
     outputs.write_folder(folder, render_package(library) | reports)
     return result

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from ..model import Model
 
 
-def render_model_page(verdict: Verdict, evaluation: Evaluation | None, footprint: Footprint) -> str:
+def render_model_page(
+    verdict: Verdict, evaluation: Evaluation | None, footprint: Footprint, prefix: str = defaults.PREFIX
+) -> str:
     model = verdict.model
     return render(
         "model.html",
@@ -36,6 +38,7 @@ def render_model_page(verdict: Verdict, evaluation: Evaluation | None, footprint
         quantisation=_quantisation(model),
         footprint=footprint,
         cost_table=cost_table(footprint),
+        prefix=prefix,
         classes=BEAT_CLASSES,
         measures=dict(zip(MEASURES, ("QRS", "V", "S"), strict=True)),
     )

@@ -68,6 +68,7 @@ def test_events_read_as_rows_and_as_columns():
         "classes": {"N": 1, "S": 0, "V": 1, "F": 0, "Q": 0},
         "heart_rate_bpm": 120,
         "unreadable_s": 2,
+        "episodes": {"UNREADABLE": {"count": 2, "seconds": 2}},
     }
 
 

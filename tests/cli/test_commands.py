@@ -21,6 +21,7 @@ def test_build_trains_and_can_be_repeated(cli, tiny_recipe):
     assert list(built["evaluate"]["training"]["records"]) == ["synthetic/101"]
     assert built["export"]["fs"] == built["profile"]["fs"] == built["verify"]["records"]["synthetic/1"]["fs"] == 250
     assert json.loads(Path("out/report.json").read_text()) == built
+    assert f"{built['held_out']['float']['gross']['veb']['f1']:.2f}" in Path("out/report.html").read_text()
     assert cli("verify out/model.json --source out --data synthetic:2").status == 0
 
     again = cli("build --data synthetic:1 -o out")
@@ -29,7 +30,7 @@ def test_build_trains_and_can_be_repeated(cli, tiny_recipe):
 
 
 def test_train_writes_a_model_and_cross_validates(cli, tiny_recipe):
-    trained = cli("train", tiny_recipe, "-o tiny.json --folds 2 --json").json()
+    trained = cli("train", tiny_recipe, "-o tiny.json --folds 3 --json").json()
     assert beatforge.load("tiny.json").digest == trained["model"]["digest"]
     assert len(trained["cross_validation"]["records"]) == 3
     assert trained["held_out"]["integer"]["gross"]["qrs"]["f1"] > 95
@@ -54,7 +55,7 @@ def test_run_takes_the_rate_and_gain_that_it_is_given(cli, strip):
 
 
 def test_names_are_shown_as_text(cli, strip):
-    assert "channel [bold]II[/x]" in cli("run default strip").out
+    assert "([bold]II[/x];" in cli("run default strip").out
     assert "channel [bold]II[/x]" in cli("verify default --data strip").out
 
 

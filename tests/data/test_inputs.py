@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.signal import butter, sosfiltfilt
 
+from beatforge.cli import main
 from beatforge_trainer.data import read_recording, resolve
 
 CASES = [
@@ -67,3 +68,27 @@ def test_each_case_is_the_record_in_time_and_size(case):
     size = 0.5 if recording.name == "opensignals" else 1  # that case holds the record at half its size
     original = size * in_qrs_band(resolve("mitdb:119")[0].recording(), seconds)
     assert in_qrs_band(recording, seconds) == pytest.approx(original, abs=0.1)
+
+
+@pytest.fixture
+def beats_of(folder, expected, capsys):
+    """What `run` finds in a case with only its listed options, as times and labels."""
+
+    def run(name):
+        assert main(["run", "default", str(folder / name), *expected["files"][name]["options"].split(), "--json"]) == 0
+        beats = [event for event in json.loads(capsys.readouterr().out)["events"] if event["kind"] == "beat"]
+        return np.array([beat["time_s"] for beat in beats]), np.array([beat["label"] for beat in beats])
+
+    return run
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_each_case_gives_its_expected_beats(beats_of, expected, name):
+    times, labels = beats_of(name)
+    start, end = expected["files"][name].get("unreadable_s", (0, 0))
+    wanted = [(time, label) for time, label in expected["beats"] if not start <= time <= end]
+    found = [
+        (next((known for known, _ in wanted if abs(known - time) <= 0.15), round(time, 3)), label)
+        for time, label in zip(times.tolist(), labels.tolist(), strict=True)
+    ]
+    assert found == wanted
