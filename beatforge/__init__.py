@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .evaluation import score as score
     from .events import Event as Event
     from .events import Events as Events
+    from .firmware_project import firmware as firmware
     from .model import Model as Model
     from .model import load as load
     from .records import find_records as find_records
@@ -38,6 +39,7 @@ _NAMES_BY_MODULE = {
     "converting": ["convert"],
     "evaluation": ["score"],
     "events": ["Event", "Events"],
+    "firmware_project": ["firmware"],
     "model": ["Model", "load"],
     "records": ["find_records", "record"],
     "training": ["cross_validate", "train"],

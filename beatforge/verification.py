@@ -5,18 +5,23 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from beatforge_codegen.library import Library
 from beatforge_codegen.packaging import find_header, read_library
 from beatforge_host_sim import verification as host
 from beatforge_host_sim.comparison import Difference, first_difference
 from beatforge_host_sim.errors import CrashError
 from beatforge_host_sim.machines import machine_for
+from beatforge_host_sim.replay import BAUD, Board, connect
 from beatforge_host_sim.tracing import sanitised_trace
-from beatforge_trainer.data import Source
+from beatforge_trainer.data import Recording, Source
 from beatforge_trainer.data.channels import Channel
 from beatforge_trainer.parallel import Progress, map_on_cores, no_progress
-from beatforge_trainer.reference.binding import TICK_HZ, UNITS_PER_MV
+from beatforge_trainer.reference.binding import TICK_HZ, UNITS_PER_MV, Binding
 from beatforge_trainer.reference.errors import InputError
+from beatforge_trainer.reference.events import Trace
 from beatforge_trainer.reference.pipeline import analyse
 
 from . import defaults
@@ -50,6 +55,8 @@ class Verdict:
     compiler: str
     sanitised: bool
     records: dict[str, RecordVerdict]
+    resent: int | None = None
+    """In a replay, the requests that had to be sent again."""
 
     @property
     def failures(self) -> dict[str, str]:
@@ -69,6 +76,7 @@ class Verdict:
             "target": self.target,
             "compiler": self.compiler,
             "sanitised": self.sanitised,
+            **({} if self.resent is None else {"resent": self.resent}),
             "records": {name: {"exact": not record.failure, **asdict(record)} for name, record in self.records.items()},
         }
 
@@ -82,13 +90,24 @@ def verify(
     source: StrPath | Library | None = None,
     prefix: str | None = None,
     sanitise: bool = False,
+    port: str | None = None,
+    baud: int | None = None,
     progress: Progress = no_progress,
 ) -> Verdict:
     """Compares every value of every stage, on the host or an emulated `target`, at each record's own rate and gain.
 
     `source` is the folder of an export, whose files are compiled as they are; the records are converted to its rate
     and gain. `prefix` chooses where it holds several. `sanitise` adds a run on the host under ASan and UBSan.
+
+    `port` instead replays the records through a board that runs the firmware, at its rate and gain, and compares the
+    events.
     """
+    if port is not None:
+        if target or source or prefix or sanitise:
+            raise InputError("a board runs the C that it was flashed with: give no target, source, prefix or sanitiser")
+        return _verify_board(model, find_records(data), channel, port, BAUD if baud is None else baud, progress)
+    if baud is not None:
+        raise InputError("a baud rate is for a board: also give its port")
     if prefix and source is None:
         raise InputError("a prefix chooses among the exports of one folder: also give that folder as the source")
     machine = machine_for(target)
@@ -111,9 +130,7 @@ def _verify_record(
     recording = record.recording(channel)
     library = library or model.library_for(recording)
     binding = library.binding
-    counts = counts_for(recording, binding)
-    if not len(counts):
-        raise InputError(f"{record.name} has no samples, so it can show nothing: give another record")
+    counts = _counts(record, recording, binding)
     expected = analyse(model.definition, binding, counts)
     try:
         outcome = host.verify(library, counts, expected, target)
@@ -127,3 +144,42 @@ def _verify_record(
     return RecordVerdict(
         recording.channel, binding.fs, binding.gain, len(counts), len(expected.events), values, difference, failure
     )
+
+
+def _verify_board(
+    model: "Model", records: list[Source], channel: Channel, port: str, baud: int, progress: Progress
+) -> Verdict:
+    with connect(port, baud) as board:
+        verdicts = {record.name: _replay_record(model, board, channel, record, progress) for record in records}
+        return Verdict(model, port, board.compiler, False, verdicts, board.link.resent)
+
+
+def _replay_record(model: "Model", board: Board, channel: Channel, record: Source, progress: Progress) -> RecordVerdict:
+    recording, binding = record.recording(channel), board.binding
+    counts = _counts(record, recording, binding)
+    expected = Trace(analyse(model.definition, binding, counts).events, {})
+    difference = None
+    failure: str | None
+    if board.model_digest != model.digest:
+        failure = (
+            f"the board carries another model ({board.model_digest[:12]}, not {model.digest[:12]}): "
+            f"flash it with {model.name}, or verify the model that it carries"
+        )
+    else:
+        try:
+            events = board.analyse(counts, lambda sent: progress(f"Replaying {record.name}", sent, len(counts)))
+            difference = first_difference(expected, Trace(events, {}))
+            self_test = None if board.self_test_passed else "the events agree, but the board failed its self-test"
+            failure = str(difference) if difference else self_test
+        except CrashError as crash:
+            failure = str(crash)
+    return RecordVerdict(
+        recording.channel, binding.fs, binding.gain, len(counts), len(expected.events), {}, difference, failure
+    )
+
+
+def _counts(record: Source, recording: Recording, binding: Binding) -> NDArray[np.int32]:
+    counts = counts_for(recording, binding)
+    if not len(counts):
+        raise InputError(f"{record.name} has no samples, so it can show nothing: give another record")
+    return counts

@@ -8,6 +8,7 @@ import beatforge
 from ... import defaults
 from .. import options
 from ..terminal import progress_bars, report
+from ..views.firmware import show_replay
 from ..views.library import show_verdict
 
 
@@ -23,6 +24,10 @@ def command(
     sanitise: Annotated[
         bool, Option("--sanitise", "--sanitize", help="Also run on the host under ASan and UBSan.")
     ] = False,
+    port: Annotated[
+        str | None, Option("--port", metavar="PORT", help="Replay the records through the board on this serial port.")
+    ] = None,
+    baud: Annotated[int | None, Option(metavar="N", help="The port's speed, if not 115200.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Compare the C with the reference at every stage."""
@@ -35,6 +40,8 @@ def command(
             source=source,
             prefix=prefix,
             sanitise=sanitise,
+            port=port,
+            baud=baud,
             progress=progress,
         )
-    report(verdict, show_verdict, as_json, passed=verdict.exact)
+    report(verdict, show_verdict if port is None else show_replay, as_json, passed=verdict.exact)
