@@ -1,7 +1,6 @@
 """A trained model, and the verbs that act on it."""
 
 import functools
-import json
 from pathlib import Path
 from typing import Any
 
@@ -79,8 +78,8 @@ class Model:
         return self._text
 
     def save(self, path: StrPath) -> None:
-        """Writes the model file. It may replace another model, and nothing else."""
-        outputs.write_file(Path(path), self._text, is_model_file)
+        """Writes the model file. It may replace only a file that beatforge wrote and nobody edited."""
+        outputs.write_file(Path(path), self._text)
 
     # By content, so that a model that is loaded again, or sent to a worker, finds its libraries in the cache.
     def __eq__(self, other: object) -> bool:
@@ -96,15 +95,6 @@ class Model:
 def load(model: StrPath | Model = defaults.MODEL) -> Model:
     """A shipped model by its name, or a model file."""
     return model if isinstance(model, Model) else Model(reference.read_model(find_model(model)))
-
-
-def is_model_file(content: bytes) -> bool:
-    """Also true of a format that this version cannot read."""
-    try:
-        document = json.loads(content)
-    except (ValueError, RecursionError):
-        return False
-    return isinstance(document, dict) and {"format", "provenance"} <= document.keys()
 
 
 @functools.lru_cache(maxsize=64)

@@ -120,7 +120,8 @@ def write_records(folder: Path) -> list[str]:
 def time_call(tool: str, record: Path) -> tuple[float, float, int]:
     """Wall time, CPU time and beats. A short call comes first, to leave out imports and compiling."""
     prepare(tool, record, 30 * FS)()
-    call, runs, end = prepare(tool, record, -1), [], time.perf_counter() + REPEAT_S
+    call, end = prepare(tool, record, -1), time.perf_counter() + REPEAT_S
+    runs: list[tuple[float, float, int]] = []
     while not runs or time.perf_counter() < end:
         wall, cpu = time.perf_counter(), time.process_time()
         beats = call()
@@ -135,11 +136,11 @@ def prepare(tool: str, record: Path, samples: int) -> Callable[[], int]:
     counts = np.fromfile(f"{record}.dat", "<i2", samples)
     signal = counts.astype(np.int32) if tool == "C" else counts if tool == "API, counts" else counts / GAIN
     if tool == "sleepecg":
-        import sleepecg
+        from sleepecg.heartbeats import detect_heartbeats
 
-        return lambda: len(sleepecg.detect_heartbeats(signal, FS))
+        return lambda: len(detect_heartbeats(signal, FS))
     if tool == "NeuroKit2":
-        import neurokit2
+        import neurokit2  # type: ignore[import-untyped]
 
         return lambda: len(neurokit2.ecg_peaks(neurokit2.ecg_clean(signal, FS), FS)[1]["ECG_R_Peaks"])
     if tool == "XQRS":

@@ -1,7 +1,9 @@
 """Follows a live stream, which only Ctrl-C may ever end."""
 
 import contextlib
+import errno
 import signal
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -31,7 +33,7 @@ def print_as_they_come(model: Model, recording: RecordingStream, as_json: bool) 
 def _until_interrupted(chunks: Iterator[Counts]) -> Iterator[Counts]:
     """Ctrl-C ends the wait for a chunk at once. While one is being analysed it is held back, so no event is lost."""
     interrupts: list[int] = []
-    with contextlib.suppress(KeyboardInterrupt):
+    with contextlib.suppress(KeyboardInterrupt), _unplugging():
         for chunk in chunks:
             handler = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
             try:
@@ -40,3 +42,14 @@ def _until_interrupted(chunks: Iterator[Counts]) -> Iterator[Counts]:
                 signal.signal(signal.SIGINT, handler)
             if interrupts:
                 return
+
+
+@contextlib.contextmanager
+def _unplugging() -> Iterator[None]:
+    """A pulled cable ends the recording, and must not cost the hours before it."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno != errno.EIO:
+            raise
+        print("The stream's device has gone, so the recording ends here.", file=sys.stderr)

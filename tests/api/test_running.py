@@ -77,3 +77,12 @@ def test_a_saved_model_is_the_same_model_and_shares_its_libraries(model, tmp_pat
     copy = beatforge.load(tmp_path / "copy.json")
     assert copy == model != beatforge.load("svm")
     assert copy.library(250, 200) is model.library(250, 200)
+
+
+def test_an_edited_model_file_is_not_replaced(model, tmp_path):
+    for _ in range(2):
+        model.save(path := tmp_path / "mine.json")
+    path.write_text(model.to_json().replace('"default"', '"tuned"', 1))
+    with pytest.raises(beatforge.InputError, match="was edited"):
+        model.save(path)
+    assert beatforge.load(path).name == "tuned"

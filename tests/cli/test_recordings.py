@@ -1,5 +1,6 @@
 """Users' own files and streams, through the command line."""
 
+import errno
 import json
 import os
 import signal
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import tracemalloc
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -39,7 +41,9 @@ def test_annotations_hold_the_beats(cli, log):
     assert written.fs == 250
 
 
-@pytest.mark.parametrize("text", ["512\n" * 3, "512\n" * 20_000, "1\n2\n" * 40 + "!\n" * 20_000], ids=["short", "flat", "lost"])
+@pytest.mark.parametrize(
+    "text", ["512\n" * 3, "512\n" * 20_000, "1\n2\n" * 40 + "!\n" * 20_000], ids=["short", "flat", "lost"]
+)
 @pytest.mark.parametrize("name", ["out.ann", "out.json"])
 def test_a_recording_without_beats_still_gives_every_output(cli, text, name):
     Path("flat.txt").write_text(text)
@@ -143,3 +147,17 @@ def test_mitdb_gives_ds2_as_the_headline_and_the_paced_records_apart(cli, data_r
     assert list(scores["paced"]["records"]) == ["mitdb/102", "mitdb/104", "mitdb/107", "mitdb/217"]
     assert scores["sets"] == {"MIT-BIH DS2": scores["gross"]}
     assert list(cli("evaluate default --data mitdb:102 --json").json()["records"]) == ["mitdb/102"]
+
+
+def test_a_pulled_cable_ends_the_recording(cli, log, monkeypatch):
+    pieces = [Path("log.txt").read_bytes()]
+
+    def read1(size):
+        if not pieces:
+            raise OSError(errno.EIO, "Input/output error")
+        return pieces.pop()
+
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(read1=read1))
+    assert "device has gone" in cli("run default - -o live.csv", OPTIONS).err
+    cli("run default log.txt -o whole.csv", OPTIONS)
+    assert Path("live.csv").read_text() == Path("whole.csv").read_text()

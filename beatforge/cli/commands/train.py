@@ -19,7 +19,6 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Fit and quantise a model, or cross-validate its recipe."""
-    from ...model import is_model_file
     from ..views.scores import show_held_out, show_scores
 
     if not output and not folds:
@@ -27,7 +26,7 @@ def command(
             "there is nothing to do: give -o FILE to write a model, or --folds N to try a recipe"
         )
     if output:
-        outputs.check_file(output, is_model_file)
+        outputs.check_file(output)
     model = None
     with progress_bars() as progress:
         scores = beatforge.cross_validate(recipe, folds, progress=progress) if folds else None
