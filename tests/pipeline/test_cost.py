@@ -1,0 +1,36 @@
+"""The budget of `default`: GCC at -O2, 360 Hz, blocks of 36, on the records where its peers were measured."""
+
+import functools
+
+import pytest
+
+import beatforge
+
+
+@pytest.fixture
+def cost_on(data_root, require_tool, monkeypatch):
+    require_tool("arm-none-eabi-gcc", "gcc-arm-none-eabi")
+    monkeypatch.delenv("BEATFORGE_COMPILER", raising=False)
+    return _cost_on
+
+
+@functools.cache
+def _cost_on(target):
+    return beatforge.profile("default", target, "mitdb").costs
+
+
+@pytest.mark.parametrize(("target", "limit"), [("cortex-m4", 20_000), ("cortex-m0", 45_000)])
+def test_instructions_a_second(cost_on, target, limit):
+    assert cost_on(target).per_second <= limit
+
+
+def test_worst_call(cost_on):
+    assert cost_on("cortex-m4").worst_call.cost <= 20_000
+
+
+def test_ram_with_stack(cost_on):
+    assert cost_on("cortex-m4").ram_bytes <= 1536
+
+
+def test_flash(cost_on):
+    assert cost_on("cortex-m4").flash_bytes <= 12_000
