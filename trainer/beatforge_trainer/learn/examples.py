@@ -16,11 +16,15 @@ from .augment import UNKNOWN
 from .augment.strip import DOUBTFUL, NORMAL, Floats, Random
 from .lessons import Lesson, Origin
 
-WEIGHTS = {Origin.FIRST_LEAD: 1, Origin.SECOND_LEAD: 0.6, Origin.DISTURBED: 0.6, Origin.INVENTED: 0.4}
+WEIGHTS = {Origin.FIRST_LEAD: 1, Origin.SECOND_LEAD: 0.6, Origin.DISTURBED: 0.6, Origin.INVENTED: 0.35}
 """Labels were set by the first lead, and are at times not visible in the second."""
 EASY_SHARE = 0.1
 """Of the rows that teach little, this share is kept."""
-ECTOPIC_WEIGHT = 1.5
+RECORDED_WEIGHT = 3
+"""For the gate, so that the plenty of added noise does not make it distrust an odd beat in a clean signal."""
+ALONE_WEIGHT = 4
+"""For candidates with no beat around them. A false beat there hides a pause, or ends an unreadable episode."""
+ECTOPIC_WEIGHT = 1.3
 PLENTY = 1000
 """Past this many beats of one ectopic class, a recording's weight grows only as the root of its count."""
 
@@ -58,19 +62,25 @@ def gate_examples(lesson: Lesson, gate: Classifier | None, random: Random) -> Ex
     easy = np.where(classes == 1, seen.scores, -seen.scores) > 5 * SCORE_ONE
     kept = ~easy | (random.random(len(easy)) < EASY_SHARE)
     # Less than would make up for those left out: the rows in doubt are what the next round should mend.
-    return Examples.of(lesson, seen.features, classes, np.where(easy, 4.0, 1.0), kept)
+    weights = np.where(easy, 4.0, 1.0) * (RECORDED_WEIGHT if lesson.origin is Origin.FIRST_LEAD else 1)
+    times = lesson.times[seen.judged]
+    weights[(times < 1) | (_nearest_beats(lesson, times)[1] > 1)] *= ALONE_WEIGHT
+    return Examples.of(lesson, seen.features, classes, weights, kept)
+
+
+def _nearest_beats(lesson: Lesson, times: Floats) -> tuple[Ints, Floats]:
+    """The index of the true beat nearest to each time, and how far it is."""
+    beats = np.append(lesson.strip.beats, np.inf)
+    nearest = np.searchsorted((beats[1:] + beats[:-1]) / 2, times)
+    return nearest, np.abs(times - beats[nearest])
 
 
 def _true_candidates(lesson: Lesson) -> Ints:
     """1 for the best candidate of each beat, `UNKNOWN` for others near a beat, and 0 for the rest."""
-    beats = lesson.strip.beats
-    if not len(beats):
-        return np.zeros(len(lesson.times), np.int64)
-    nearest = np.searchsorted((beats[1:] + beats[:-1]) / 2, lesson.times)
-    distance = np.abs(lesson.times - beats[nearest])
+    nearest, distance = _nearest_beats(lesson, lesson.times)
     near = distance < 0.14
     merit = lesson.evidence.candidates.level - 10 * OCTAVE * np.maximum(distance - 0.03, 0)
-    best = np.full(len(beats), -np.inf)
+    best = np.full(len(lesson.strip.beats) + 1, -np.inf)
     np.maximum.at(best, nearest[near], merit[near])
     return np.where(near, np.where(merit == best[nearest], 1, UNKNOWN), 0)
 

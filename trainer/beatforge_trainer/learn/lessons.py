@@ -16,6 +16,10 @@ from .recipe import Recipe
 
 STRIP_S = 120
 """An augmented strip starts the pipeline afresh, so training meets many first beats."""
+OPENING_S = 4
+"""Shorter strips still, since the very first candidate is the hardest: it may be the T wave of an unseen beat."""
+OPENINGS = 2
+"""For each disturbed strip."""
 LONGEST_S = 3600
 """A recording is taken in pieces no longer than this, which bounds memory."""
 
@@ -85,6 +89,8 @@ def lessons(
             for _ in range(int(share * amount * seconds / min(STRIP_S, seconds) + random.random())):
                 if _is_whole(strip := _excerpt(leads, random)):
                     strip = recompose(strip, STRIP_S, strangers, random) if origin is Origin.INVENTED else strip
+                    if origin is Origin.DISTURBED:
+                        yield from (Lesson.of(origin, _opening(strip, noises, random)) for _ in range(OPENINGS))
                     yield Lesson.of(origin, disturb(strip, noises, random))
 
 
@@ -98,6 +104,14 @@ def _excerpt(leads: list[Strip], random: Random) -> Strip:
     angle = random.uniform(0, np.pi) * (len(leads) > 1 and random.random() < 0.5)
     cuts = [lead.cut(start, STRIP_S) for lead in leads]
     return replace(cuts[0], millivolts=np.cos(angle) * cuts[0].millivolts + np.sin(angle) * cuts[-1].millivolts)
+
+
+def _opening(strip: Strip, noises: Sequence[Strip], random: Random) -> Strip:
+    """The first seconds of a recording that starts just after a beat, for choice a ventricular one."""
+    odds = np.where(strip.classes == VENTRICULAR, 10, 1)
+    start = random.choice(strip.beats, p=odds / odds.sum()) + random.uniform(0, 0.3)
+    opening = strip.cut(max(min(start, strip.seconds - OPENING_S), 0), OPENING_S)
+    return disturb(opening, noises, random) if random.random() < 0.5 else opening
 
 
 def _is_whole(strip: Strip) -> bool:

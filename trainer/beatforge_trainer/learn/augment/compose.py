@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...reference.arithmetic import Ints
 from .rhythms import BLOCKED, invent_rhythm
@@ -29,6 +30,9 @@ def recompose(strip: Strip, seconds: float, strangers: Sequence[Strip], random: 
     donors = normals[(random.integers(len(normals)) + np.arange(len(times))) % len(normals)]
     p_waves, complexes = _copies(strip, donors, offsets, cycles, width)
     p_waves, complexes = _exaggerate(p_waves, complexes, offsets, cycles, strip.height, random)
+    if strangers and random.random() < 0.3:
+        changed = _conduction_changes(sources, random)
+        complexes[changed] = _conducted_otherwise(complexes, strip, strangers, offsets, cycles, random)[changed]
     # An atrial focus has a P wave of its own: the sinus one, scaled or inverted, and moved.
     ectopic_p = np.roll(p_waves, round(random.uniform(-0.03, 0.05) * strip.fs), axis=1) * random.uniform(-1, 1.2)
     p_waves[sources == ATRIAL] = ectopic_p[sources == ATRIAL]
@@ -37,7 +41,7 @@ def recompose(strip: Strip, seconds: float, strangers: Sequence[Strip], random: 
 
     classes = sources.copy()
     if (wide := sources == VENTRICULAR).any():
-        complexes[wide], classes[wide] = _ventricular(strip, strangers, offsets, cycles[wide], width, random)
+        complexes[wide], classes[wide] = _ventricular(strip, strangers, offsets, cycles[wide], random)
     if random.random() < 0.06:
         complexes[::2] *= random.uniform(0.25, 0.8)  # electrical alternans
     classes[(classes == NORMAL) & (cycles < 0.33) & (np.median(cycles) < 0.33)] = UNKNOWN  # too fast to be sinus
@@ -82,28 +86,47 @@ def _exaggerate(
     p_waves: Floats, complexes: Floats, offsets: Floats, cycles: Floats, height: float, random: Random
 ) -> tuple[Floats, Floats]:
     """Now and then, T waves up to twice as tall as the QRS, or P waves nearly as tall."""
-    if random.random() < 0.12:
-        peaks = random.uniform(0.2, 0.34) * np.sqrt(np.clip(cycles, 0.4, 1.3))
-        t_waves = _bump(offsets - peaks[:, None], random.uniform(0.025, 0.06))
+    if random.random() < 0.16:
+        peaks = random.uniform(0.17, 0.34) * np.sqrt(np.clip(cycles, 0.4, 1.3))
+        t_waves = _bump(offsets - peaks[:, None], random.uniform(0.02, 0.06))
         complexes = complexes + sign(random) * random.uniform(0.4, 2) * height * t_waves
-    if random.random() < 0.08:
+    if random.random() < 0.25:
         p_wave = _bump(offsets + random.uniform(0.12, 0.26), random.uniform(0.017, 0.03))
-        p_waves = p_waves + sign(random) * random.uniform(0.2, 0.7) * height * p_wave
+        p_waves = p_waves + sign(random) * log_uniform(random, 0.06, 0.7) * height * p_wave
     return p_waves, complexes
 
 
+def _conduction_changes(sources: Ints, random: Random) -> NDArray[np.bool_]:
+    """Which beats take another path through the ventricles: long runs of atrial beats, or any for a spell."""
+    if random.random() < 0.3:
+        return np.asarray(np.convolve(sources == ATRIAL, np.ones(7))[: len(sources)] == 7)
+    return np.cumsum(random.random(len(sources)) < log_uniform(random, 0.01, 0.15)) % 2 == 1
+
+
+def _conducted_otherwise(
+    complexes: Floats, strip: Strip, strangers: Sequence[Strip], offsets: Floats, cycles: Floats, random: Random
+) -> Floats:
+    """As with a passing bundle branch block or a change of posture: a blend with another patient's normal beat."""
+    other = strangers[random.choice(len(strangers))]
+    if not len(normals := _whole_beats(other, NORMAL)):
+        return complexes
+    _, theirs = _copies(other, random.choice(normals, len(cycles)), offsets, cycles, random.uniform(1, 1.5))
+    blend = random.uniform(0.3, 1)
+    return (1 - blend / 2) * complexes + blend * sign(random) * strip.height / other.height * theirs
+
+
 def _ventricular(
-    strip: Strip, strangers: Sequence[Strip], offsets: Floats, cycles: Floats, width: float, random: Random
+    strip: Strip, strangers: Sequence[Strip], offsets: Floats, cycles: Floats, random: Random
 ) -> tuple[Floats, int]:
     """Rows of ventricular beats, and their class: unknown if the patient's normal beats had to stand in."""
     owner, gain = strip, 1.0
     if strangers and (len(_whole_beats(strip, VENTRICULAR)) < 3 or random.random() < 0.4):
         owner = strangers[random.choice(len(strangers))]
-        gain = sign(random) * log_uniform(random, 0.7, 1.4) * strip.height / owner.height
+        gain = sign(random) * log_uniform(random, 0.5, 1.5) * strip.height / owner.height
     if not len(beats := _whole_beats(owner, VENTRICULAR)):
         return _copies(strip, random.choice(_whole_beats(strip, NORMAL), len(cycles)), offsets, cycles, 2)[1], UNKNOWN
     few = beats[random.integers(len(beats)) :][: random.integers(1, 12)]
-    _, complexes = _copies(owner, random.choice(few, len(cycles)), offsets, cycles, np.sqrt(width))
+    _, complexes = _copies(owner, random.choice(few, len(cycles)), offsets, cycles, random.uniform(0.9, 1.35))
     return complexes * gain * random.normal(1, 0.06, (len(cycles), 1)), VENTRICULAR
 
 

@@ -63,7 +63,7 @@ def _noise(strip: Strip, noises: Sequence[Strip], random: Random) -> Floats:
     """Of unit size above the band of baseline wander."""
     if random.random() < 0.35:
         noise = _jolts(strip, random)
-    elif noises and random.random() < 0.8:
+    elif noises and random.random() < 0.7:
         record = noises[random.choice(len(noises))]
         times = random.uniform(0, record.seconds) + strip.times * log_uniform(random, 0.7, 1.4)
         noise = sign(random) * record.at(times % record.seconds)
@@ -107,13 +107,14 @@ def _faults(strip: Strip, height: float, noises: Sequence[Strip], random: Random
         elif kind == "jump":
             signal += size * (times >= start) * np.exp(-after / log_uniform(random, 0.1, 3))
         else:
-            seconds = random.uniform(5, 40) if kind == "noise" else log_uniform(random, 0.5, 15)
+            seconds = random.uniform(5, 30) if kind in ("noise", "mains") else log_uniform(random, 0.5, 15)
             inside = (times >= start) & (after < seconds)
             gone |= (strip.beats > start - 0.02) & (strip.beats < start + seconds + 0.02)
             if kind == "noise":
-                signal[inside] = height * log_uniform(random, 0.03, 1) * _noise(strip, noises, random)[inside]
+                signal[inside] = height * log_uniform(random, 0.03, 2) * _noise(strip, noises, random)[inside]
             elif kind == "mains":
-                signal[inside] = size / 10 * _mains(strip, random)[inside]
+                overdrive = max(random.uniform(-8, 8), 1)  # a loose lead's hum often clips
+                signal[inside] = size / 6 * np.clip(overdrive * _mains(strip, random)[inside], -1, 1)
             else:
                 signal[inside] = {"flat": 0, "rail": size, "gap": np.nan}[kind]
     return replace(strip, millivolts=signal).without(gone)

@@ -33,18 +33,27 @@ class Waves(BaseGroup):
         return 4 * len(SPANS)
 
     def measure(self, beats: BeatTable) -> Ints:
-        shapes, at = beats.evidence.shapes, beats.candidate
         columns = []
         for span in SPANS.values():
-            offsets = span.first + span.step * np.arange(span.points)
-            waves = excerpts(beats.evidence.frames.signal, shapes.centre[at] // SUBTICKS, offsets)
+            waves = sample_around(beats, span.first + span.step * np.arange(span.points))
             waves -= waves.sum(axis=1, keepdims=True) * (4096 // span.points) >> 12
-            waves = waves * shapes.scale[at, None] >> (WAVE_SHIFT + shapes.drop[at, None])
-            columns += _compare(np.clip(waves, -WAVE_LIMIT - 1, WAVE_LIMIT), beats.akin.tolist())
+            columns += compare_with_mean(scale_as_qrs(beats, waves, WAVE_SHIFT), beats.akin.tolist())
         return np.column_stack(columns)
 
 
-def _compare(waves: Ints, akin: list[bool]) -> list[Ints]:
+def sample_around(beats: BeatTable, ticks: Ints) -> Ints:
+    """A row of the signal for each beat, at these ticks from its centre."""
+    return excerpts(beats.evidence.frames.signal, beats.evidence.shapes.centre[beats.candidate] // SUBTICKS, ticks)
+
+
+def scale_as_qrs(beats: BeatTable, waves: Ints, shift: int) -> Ints:
+    """Scales each row as its beat's shape was, so that the gain of the lead drops out."""
+    shapes, at = beats.evidence.shapes, beats.candidate
+    return np.clip(waves * shapes.scale[at, None] >> (shift + shapes.drop[at, None]), -WAVE_LIMIT - 1, WAVE_LIMIT)
+
+
+def compare_with_mean(waves: Ints, akin: list[bool]) -> list[Ints]:
+    """Four columns, against the running mean of the rows that are `akin`."""
     shifts = np.minimum(of_last(np.cumsum(akin)), 3).tolist()
     means, mean = np.zeros_like(waves), np.zeros(waves.shape[1], np.int64)
     for beat, shift in enumerate(shifts):
