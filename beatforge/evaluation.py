@@ -9,7 +9,9 @@ from beatforge_trainer.data.channels import Channel
 from beatforge_trainer.data.sources import SyntheticSource, digest_of
 from beatforge_trainer.parallel import Progress, map_on_cores, no_progress
 from beatforge_trainer.reference.errors import InputError
+from beatforge_trainer.reference.events import OTHER
 from beatforge_trainer.scoring import RecordScore, Scores, score_beats
+from beatforge_trainer.scoring.labels import LabelScores
 
 from . import defaults
 from .events import Events
@@ -56,6 +58,12 @@ class Evaluation:
         return self._scores("headline")
 
     @property
+    def merged_scores(self) -> LabelScores | None:
+        """The headline in the labels of a model that merges classes. EC57's figures count its `OTHER` as Q."""
+        labels = self.model.definition.beats.labels
+        return LabelScores.of_scores(labels, self.scores) if OTHER in labels else None
+
+    @property
     def paced_scores(self) -> Scores:
         """MIT-BIH's four paced records, which EC57 reports apart. Given alone, they are the headline."""
         return self._scores("paced")
@@ -96,6 +104,7 @@ class Evaluation:
             "model": self.model.identity(),
             "labelling": self.labelling,
             **self._group_json("headline"),
+            "merged": merged.to_json() if (merged := self.merged_scores) else None,
             "sets": {title: scores.to_json()["gross"] for title, scores in self.standard_sets.items()},
             "paced": self._group_json("paced"),
             "training": self._group_json("training"),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from beatforge_trainer.reference.events import BEAT_CLASSES, LABELS, Kind
+from beatforge_trainer.reference.events import BEAT_CLASSES, BEAT_LABELS, LABELS, Kind
 
 _KIND_NAMES = np.array([kind.name.lower() for kind in Kind])
 _LABEL_NAMES = np.array(LABELS)
@@ -96,10 +96,11 @@ class Events:
         """The heart rate is the mean over the known RR intervals, so unreadable stretches do not lower it."""
         beats = self.beats
         intervals = beats.rr_ms[beats.rr_ms > 0]
+        counts = {name: int((beats.array["label"] == LABELS.index(name)).sum()) for name in BEAT_LABELS}
         return {
             "seconds": self.seconds,
             "beats": len(beats),
-            "classes": {name: int((beats.array["label"] == LABELS.index(name)).sum()) for name in BEAT_CLASSES},
+            "classes": {name: count for name, count in counts.items() if count or name in BEAT_CLASSES},
             "heart_rate_bpm": 60_000 / float(intervals.mean()) if len(intervals) else None,
             "unreadable_s": self.unreadable_s,
             "episodes": {

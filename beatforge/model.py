@@ -2,17 +2,19 @@
 
 import functools
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from beatforge_codegen.library import Library
 from beatforge_codegen.render import render_library
 from beatforge_trainer.data import Recording
 from beatforge_trainer.reference import model as reference
 from beatforge_trainer.reference.binding import bind
-from beatforge_trainer.scoring import Scores
 
 from . import defaults, evaluation, exporting, outputs, profiling, running, verification
 from .shipped import StrPath, find_model
+
+if TYPE_CHECKING:
+    from beatforge_trainer.learn.trial import HeldOut
 
 
 class Model:
@@ -27,7 +29,7 @@ class Model:
     evaluate = evaluation.evaluate
     profile = profiling.profile
 
-    def __init__(self, definition: reference.Model, held_out: dict[str, Scores] | None = None) -> None:
+    def __init__(self, definition: reference.Model, held_out: "dict[str, HeldOut] | None" = None) -> None:
         self.definition = definition
         """Its integer parameters and provenance."""
         self.held_out = held_out or {}

@@ -16,9 +16,17 @@ def find_recipe(spec: StrPath) -> Path:
     return _find(spec, "recipe", ".toml")
 
 
+def shipped_models() -> dict[str, Path]:
+    return _shipped("model", ".json")
+
+
+def _shipped(kind: str, suffix: str) -> dict[str, Path]:
+    return {file.stem: file for file in sorted(Path(__file__).with_name(f"{kind}s").glob(f"*{suffix}"))}
+
+
 def _find(spec: StrPath, kind: str, suffix: str) -> Path:
     """A shipped name comes first, so that it means the same in every folder."""
-    shipped = {file.stem: file for file in sorted(Path(__file__).with_name(f"{kind}s").glob(f"*{suffix}"))}
+    shipped = _shipped(kind, suffix)
     if isinstance(spec, str) and spec in shipped:
         return shipped[spec]
     if Path(spec).is_file():

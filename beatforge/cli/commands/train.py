@@ -19,7 +19,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Fit and quantise a model, or cross-validate its recipe."""
-    from ..views.scores import show_held_out, show_scores
+    from ..views.scores import show_held_out, show_scores, show_seen_by_gate
 
     if not output and not folds:
         raise beatforge.InputError(
@@ -46,6 +46,7 @@ def command(
     if scores:
         say(f"Cross-validation over {folds} folds of patients, end to end", "bold")
         show_scores(scores)
+        show_seen_by_gate(scores)
     if model:
         show_held_out(model.held_out)
         say(f"\nWrote {output}: model {model.name}, {model.digest[:12]}")

@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING
 
 from beatforge_trainer.reference.events import BEAT_CLASSES
 from beatforge_trainer.scoring import MEASURES, Counts, Rates, Scores
+from beatforge_trainer.scoring.labels import LabelScores
 
 from ...wording import counted, percent
 from ..terminal import say, table
 
 if TYPE_CHECKING:
+    from beatforge_trainer.learn.trial import HeldOut
+
     from ...evaluation import Evaluation
 
 _NAMES = dict(zip(MEASURES, ("QRS", "V", "S"), strict=True))
@@ -24,6 +27,8 @@ def show_evaluation(evaluation: "Evaluation", brief: bool = False) -> None:
         say(f"{named}{counted(len(unseen.records), 'record')} that it was not trained on:")
         (show_totals if brief else show_scores)(unseen)
         say(f"Called UNREADABLE: {percent(evaluation.unreadable_percent)}% of the time")
+        if merged := evaluation.merged_scores:
+            _show_merged(merged)
     else:
         say("It was trained on all of these records, so there is no headline figure: give other data.", "yellow")
     for title, scores in evaluation.standard_sets.items():
@@ -62,12 +67,31 @@ def show_totals(scores: Scores) -> None:
         say(f"{counted(len(whole), 'record')} had less than 5 minutes to learn, so these are not EC57 figures.")
 
 
-def show_held_out(held_out: Mapping[str, Scores]) -> None:
+def show_held_out(held_out: Mapping[str, "HeldOut"]) -> None:
     say("F1 on patients left out of a trial fit", "bold")
     table(
         ("", *_NAMES.values()),
         ((name, *(percent(scores.gross(each).rates.f1) for each in MEASURES)) for name, scores in held_out.items()),
     )
+    show_seen_by_gate(*held_out.values())
+
+
+def show_seen_by_gate(*held_out: "HeldOut") -> None:
+    if seen := {name for scores in held_out for name in scores.seen_by_gate}:
+        say(
+            f"The gate comes from a model that was trained on {len(seen)} of these records, which flatters detection. "
+            "The beat classifier has seen none.",
+            "yellow",
+        )
+
+
+def _show_merged(scores: LabelScores) -> None:
+    say("\nThis model merges classes. EC57 has no OTHER, so above that counts as Q. In its own labels:", "bold")
+    table(
+        ("", "True", "Missed", "False", "Se", "+P", "F1", "Specificity"),
+        ((label, *_gross(scores.counts(label)), percent(scores.specificity(label))) for label in scores.labels),
+    )
+    say(f"\nAccuracy, with missed and false beats as errors: {percent(scores.accuracy)}%")
 
 
 def _show_records(scores: Scores) -> None:

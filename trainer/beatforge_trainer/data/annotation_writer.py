@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..reference.events import LABELS, Kind
+from ..reference.events import LABELS, OTHER, Kind
 
 _RHYTHM_NOTES = {"AF": "AFIB", "ASYSTOLE": "ASYS"}
 """Where PhysioNet's name differs from ours."""
@@ -55,7 +55,7 @@ def _marks(events: NDArray[np.void], labels: Sequence[str]) -> Iterator[_Mark]:
     in_order = events[np.argsort(events["sample"], kind="stable")]
     for sample, kind, label in in_order[["sample", "kind", "label"]].tolist():
         if kind == Kind.BEAT:
-            yield _Mark(sample, labels[label])
+            yield _Mark(sample, "Q" if labels[label] == OTHER else labels[label])  # WFDB has no symbol for it
         elif kind in (Kind.EPISODE_START, Kind.EPISODE_END):
             name, starts = labels[label], kind == Kind.EPISODE_START
             if name == "UNREADABLE":

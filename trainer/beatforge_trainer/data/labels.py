@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..reference.arithmetic import Ints
 from ..reference.errors import InputError
-from ..reference.events import BEAT_CLASSES, Kind
+from ..reference.events import BEAT_CLASSES, LABELS, OTHER, Kind
 
 LABELLINGS = {
     "ec57": {"N": "NLRB", "S": "AaJSejn", "V": "VEr", "F": "F", "Q": "Q/f?"},
@@ -46,10 +46,12 @@ class Beats:
 
     @classmethod
     def from_events(cls, events: NDArray[np.void]) -> Self:
-        """The labelled beats among an analyser's events."""
+        """The labelled beats among an analyser's events. EC57 has no class for `OTHER`, so that counts as Q."""
         beats = events[events["kind"] == Kind.BEAT]
         order = np.argsort(beats["sample"], kind="stable")
-        return cls(beats["sample"][order].astype(np.int64), beats["label"][order].astype(np.int64))
+        labels = beats["label"][order].astype(np.int64)
+        labels[labels == LABELS.index(OTHER)] = BEAT_CLASSES.index("Q")
+        return cls(beats["sample"][order].astype(np.int64), labels)
 
 
 @dataclass(frozen=True, eq=False)

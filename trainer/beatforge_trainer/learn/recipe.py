@@ -1,6 +1,7 @@
 """A recipe: all that decides a model, as a TOML file states it (docs/recipes.md)."""
 
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -8,11 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError,
 
 from ..data import DATABASES, OwnData, Source, resolve
 from ..reference.errors import InputError, explain
-from ..reference.features import Group, Qrs, Rhythm, Waves
-from ..reference.model import Name
+from ..reference.events import OTHER
+from ..reference.features import Group, PWave, Qrs, Rhythm
+from ..reference.model import Model, Name, read_model
 from .families import Family, Mlp
 
-BeatClass = Literal["N", "S", "V", "F", "Q"]
+BeatClass = Literal["N", "S", "V", "F", "Q", "OTHER"]
 Amount = Annotated[float, Field(ge=0, le=100)]
 
 
@@ -32,17 +34,26 @@ class Augment(_Table):
 
 
 class Gate(_Table):
+    model: Annotated[str, Field(min_length=1)] | None = None
+    """A shipped model or a model file, whose gate is taken as it is."""
     classifier: Family = Mlp(hidden=(24, 8), epochs=14)
     rounds: Annotated[int, Field(ge=1, le=20)] = 4
     """Each trains on the states that the last round's own decisions led to."""
     offset: float = 0
     """A logit added to every score. Above zero, fewer beats are missed and more are false."""
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.model and (unused := self.model_fields_set - {"model"}):
+            raise ValueError(f"a gate that is taken from a model is not trained: remove {', '.join(sorted(unused))}")
+        return self
+
 
 class Beats(_Table):
     classifier: Family = Mlp(hidden=(32, 12), epochs=12, alpha=0.3)
-    features: Annotated[tuple[Group, ...], Field(min_length=1)] = (Rhythm(), Qrs(), Waves())
+    features: Annotated[tuple[Group, ...], Field(min_length=1)] = (Rhythm(), Qrs(), PWave())
     classes: Annotated[tuple[BeatClass, ...], Field(min_length=2)] = ("N", "S", "V")
+    """`OTHER` merges those that are not listed."""
     offsets: dict[str, float] = {}
     """A logit added to the score of each class."""
 
@@ -56,7 +67,9 @@ class Beats(_Table):
     def _check(self) -> Self:
         if len(set(self.classes)) < len(self.classes) or len({g.group for g in self.features}) < len(self.features):
             raise ValueError("a class or a group of features is listed twice")
-        if unused := set(self.offsets) - {*self.classes, "Q"}:
+        if OTHER in self.classes and ("Q" in self.classes or "N" not in self.classes):
+            raise ValueError(f"{OTHER} stands for abnormal beats, Q among them: list N beside it, and not Q")
+        if unused := set(self.offsets) - {*self.classes, OTHER if OTHER in self.classes else "Q"}:
             raise ValueError(f"there is an offset for {', '.join(sorted(unused))}, which is not among the classes")
         return self
 
@@ -72,12 +85,23 @@ class Recipe(_Table):
     gate: Gate = Gate()
     beats: Beats = Beats()
     _folder: Path = PrivateAttr(Path())
+    _lender: Model | None = PrivateAttr(None)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not self.data and not self.own_data:
             raise ValueError('it names no data: add, say, data = ["mitdb:ds1"]')
         return self
+
+    @property
+    def lender(self) -> Model | None:
+        """The model that `gate.model` names."""
+        return self._lender
+
+    def to_json(self) -> dict[str, Any]:
+        """For a model's provenance. It leaves out `own_data`, whose patient map may hold names."""
+        unused = set(Gate.model_fields) - {"model"} if self.gate.model else {"model"}
+        return self.model_dump(mode="json", exclude={"own_data": True, "gate": unused})
 
     def sources(self) -> list[Source]:
         return self._resolve(self.data) + [source for own in self.own_data for source in own.sources(self._folder)]
@@ -91,7 +115,7 @@ class Recipe(_Table):
         return resolve([spec if spec.partition(":")[0] in names else self._folder / spec for spec in specs])
 
 
-def read_recipe(path: Path) -> Recipe:
+def read_recipe(path: Path, shipped_models: Mapping[str, Path] | None = None) -> Recipe:
     """Without a `name`, the model is named after the file."""
     try:
         recipe = Recipe.model_validate({"name": path.stem} | tomllib.loads(path.read_text("utf-8-sig")))
@@ -102,4 +126,6 @@ def read_recipe(path: Path) -> Recipe:
     except ValidationError as error:
         raise InputError(f"the recipe {path} is wrong: {explain(error)}") from error
     recipe._folder = path.parent
+    if lender := recipe.gate.model:
+        recipe._lender = read_model((shipped_models or {}).get(lender, path.parent / lender))
     return recipe

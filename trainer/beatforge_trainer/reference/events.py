@@ -10,6 +10,9 @@ INVALID = -(2**31)
 """A lost sample in an array of ADC counts, whatever the width of the ADC."""
 
 BEAT_CLASSES = ("N", "S", "V", "F", "Q")
+OTHER = "OTHER"
+"""The label of a model that merges classes."""
+BEAT_LABELS = (*BEAT_CLASSES, OTHER)
 LABEL_MEANINGS = {
     "N": "normal, or bundle branch block",
     "S": "supraventricular ectopic",
@@ -17,6 +20,7 @@ LABEL_MEANINGS = {
     "F": "fusion of ventricular and normal",
     "Q": "not known, or made doubtful by noise",
     "UNREADABLE": "an episode: the signal is lost, constant, railed, or only noise",
+    OTHER: "from a model that merges classes: a beat of any class that it does not name",
 }
 LABELS = tuple(LABEL_MEANINGS)
 """An event's label is an index into this."""

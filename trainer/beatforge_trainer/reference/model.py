@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, m
 from .arithmetic import FEATURE_LIMIT
 from .classifier import Classifier
 from .errors import InputError, explain
-from .events import BEAT_CLASSES
+from .events import BEAT_LABELS, OTHER
 from .features import Group
 from .gate import GATE_INPUTS
 
@@ -53,8 +53,8 @@ class Model(_Part):
             raise ValueError("a group of features is listed twice")
         if self.beats.inputs != (width := sum(group.width for group in self.features)):
             raise ValueError(f"the beat classifier takes {self.beats.inputs} features but is given {width}")
-        if not set(self.beats.labels) <= set(BEAT_CLASSES):
-            raise ValueError(f"the beat classifier's labels must be among {', '.join(BEAT_CLASSES)}")
+        if not set(self.beats.labels) <= set(BEAT_LABELS) or {"Q", OTHER} <= set(self.beats.labels):
+            raise ValueError(f"the beat labels must be among {', '.join(BEAT_LABELS)}, and not both Q and {OTHER}")
         self.gate.check_ranges(FEATURE_LIMIT)
         self.beats.check_ranges(FEATURE_LIMIT)
         return self
