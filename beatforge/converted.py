@@ -84,7 +84,7 @@ class ConvertedModel(BaseModel):
         return outputs.write_folder(Path(folder), self.library(prefix, speed=speed).files)
 
     def save(self, path: StrPath) -> None:
-        outputs.write_file(Path(path), self.file_text(), lambda content: KIND.encode() in content[:64])
+        outputs.write_file(Path(path), self.file_text())
 
     def file_text(self) -> str:
         return self.model_dump_json() + "\n"

@@ -20,22 +20,19 @@ from beatforge_trainer.reference.errors import InputError
 LEDGER = ".beatforge.sha256"
 """In the format of `sha256sum`."""
 
-Recogniser = Callable[[bytes], bool]
-"""Whether a file's content is of a kind that beatforge writes."""
-
 
 def json_text(document: object) -> str:
     return json.dumps(document, indent=2, allow_nan=False) + "\n"
 
 
-def check_file(path: Path, is_ours: Recogniser | None = None) -> None:
-    """Only a file that is as we left it may be replaced, or else one that `is_ours` accepts."""
-    _check(path, lambda file: is_ours(file.read_bytes()) if is_ours else _receipt(file).exists())
+def check_file(path: Path) -> None:
+    """Only a file that is as we left it may be replaced."""
+    _check(path, lambda file: _receipt(file).exists())
 
 
-def write_file(path: Path, content: str | bytes | Iterable[str], is_ours: Recogniser | None = None) -> None:
+def write_file(path: Path, content: str | bytes | Iterable[str]) -> None:
     """Long text may come in pieces, so that it is never all in memory."""
-    check_file(path, is_ours)
+    check_file(path)
     _commit([(path, _as_bytes(content) if isinstance(content, str | bytes) else map(_as_bytes, content))])
     with contextlib.suppress(OSError):  # without its receipt the file is only kept from being replaced
         receipt = _receipt(path)

@@ -16,6 +16,9 @@ def command(
     model: options.Model,
     data: options.Data = None,
     channel: options.Channel = None,
+    fs: options.FileFs = None,
+    unit: options.Unit = None,
+    gain: options.FileGain = None,
     target: Annotated[str | None, Option(metavar="T", help="Run the C on this emulated chip, not the host.")] = None,
     source: Annotated[
         Path | None, Option(metavar="DIR", help="Check this export as it is now, at its own rate and gain.")
@@ -34,7 +37,7 @@ def command(
     with progress_bars() as progress:
         verdict = beatforge.verify(
             model,
-            data or defaults.DATA,
+            beatforge.find_records(data or defaults.DATA, channel, fs=fs, unit=unit, gain=gain),
             channel=channel,
             target=target,
             source=source,

@@ -52,7 +52,7 @@ class Examples:
 
 def gate_examples(lesson: Lesson, gate: Classifier | None, random: Random) -> Examples:
     """The candidates that a gate judged. With no gate yet, the labels decide, with a slip now and then."""
-    truth = _true_candidates(lesson)
+    truth = true_candidates(lesson)
     if gate is None:
         verdicts = np.where((truth == 1) ^ (random.random(len(truth)) < 0.01), SCORE_ONE, -SCORE_ONE).tolist()
         seen = detect(lesson.evidence, lambda index, _: verdicts[index])
@@ -75,7 +75,7 @@ def _nearest_beats(lesson: Lesson, times: Floats) -> tuple[Ints, Floats]:
     return nearest, np.abs(times - beats[nearest])
 
 
-def _true_candidates(lesson: Lesson) -> Ints:
+def true_candidates(lesson: Lesson) -> Ints:
     """1 for the best candidate of each beat, `UNKNOWN` for others near a beat, and 0 for the rest."""
     nearest, distance = _nearest_beats(lesson, lesson.times)
     near = distance < 0.14
