@@ -65,7 +65,8 @@ def run_trial(project: Path, board: Board, binding: Binding, progress: Progress)
         serial, load = emulators.power_on(board.machine, elf), None
     progress(step, 2, 2)
     image = read_image(elf)
-    failure = _failure(serial, stopped=emulators.is_avr(board.machine) and load is None)
+    overflows = load is not None and image.ram_bytes + load.stack_bytes > load.chip_ram_bytes
+    failure = _failure(serial, overflows, stopped=emulators.is_avr(board.machine) and load is None)
     return Trial(board.emulated_as, elf, image.flash_bytes, image.ram_bytes, serial, load, failure)
 
 
@@ -82,9 +83,9 @@ def on_avr_pin(recording: Recording, binding: Binding) -> NDArray[np.int32]:
     return np.where(present, centred.clip(0, 1023), emulators.LEAD_OFF_PLUS).astype(np.int32)
 
 
-def _failure(serial: list[str], stopped: bool) -> str | None:
-    if "fault stack overflow" in serial:
-        return "the stack ran into the static data: use a smaller model, or a board with more RAM"
+def _failure(serial: list[str], overflows: bool, stopped: bool) -> str | None:
+    if overflows or "fault stack overflow" in serial:
+        return "the stack does not fit in RAM: use a smaller model, or a board with more RAM"
     if "self-test FAIL" in serial:
         return "the self-test failed: the board's events differ from the reference's"
     if stopped or "self-test PASS" not in serial:

@@ -17,7 +17,7 @@ typedef struct {
     bool overflowed;
 } frame_reader;
 
-/* When this byte ends a sound frame, the length of its message, which is in `bytes` until the next call. Otherwise 0. */
+/* If this byte ends a sound frame, the length of its message, which is in `bytes` until the next call; else 0. */
 uint8_t frame_read(frame_reader *reader, uint8_t byte);
 
 /* A frame is sent as it is written, so it needs no buffer. */

@@ -45,20 +45,30 @@ def test_the_default_model_fits_an_uno(built):
     trial = built("uno").trial
     assert trial.passed
     assert trial.flash_bytes <= 32_256
-    assert trial.static_ram_bytes + trial.load.stack_bytes <= 2048
+    assert trial.static_ram_bytes + trial.load.stack_bytes <= trial.load.chip_ram_bytes == 2048
     assert trial.load.stack_bytes > 100
     assert 1 < trial.load.busy_percent < 10
 
 
 def test_a_stack_that_does_not_fit_is_a_failure(built, tmp_path):
     sound = built("uno").trial
-    # The measured stack includes an interrupt at the worst moment, which a run need not meet.
-    ballast = 2048 - sound.static_ram_bytes - sound.load.stack_bytes + 70
+    ballast = 2048 - sound.static_ram_bytes - sound.load.stack_bytes + 8
     project = beatforge.firmware("default", "uno", tmp_path)
     (tmp_path / "src" / "ballast.c").write_text(
         f"volatile char ballast[{ballast}];\n__attribute__((constructor)) void keep(void) {{ ballast[0] = 1; }}\n"
     )
-    assert not run_trial(tmp_path, find_board("uno"), project.library.binding, lambda *_: None).passed
+    trial = run_trial(tmp_path, find_board("uno"), project.library.binding, lambda *_: None)
+    assert "stack does not fit" in trial.failure
+
+
+def test_the_board_halts_when_its_stack_has_reached_the_static_data(require_board, tmp_path):
+    require_board("uno")
+    beatforge.firmware("default", "uno", tmp_path)
+    monitor = tmp_path / "src" / "monitor.c"
+    trample = "extern volatile char __heap_start; __heap_start = 0;"
+    monitor.write_text(monitor.read_text().replace("ecg_init(analyser);", f"ecg_init(analyser); {trample}"))
+    serial, load = feed_avr("atmega328p", build_image(tmp_path, "simavr-uno"), np.zeros(500, int))
+    assert (serial[-1], load) == ("fault stack overflow", None)
 
 
 def test_an_overrun_is_reported_exactly_and_later_beats_keep_their_times(require_board, tmp_path):

@@ -49,7 +49,8 @@ def _show_trial(trial: "Trial") -> None:
     say(f"\nFlash {trial.flash_bytes:>7,} bytes")
     if load := trial.load:
         total = trial.static_ram_bytes + load.stack_bytes
-        say(f"RAM   {total:>7,} bytes: static {trial.static_ram_bytes:,}, stack {load.stack_bytes:,}")
+        parts = f"static {trial.static_ram_bytes:,}, stack {load.stack_bytes:,}"
+        say(f"RAM   {total:>7,} bytes of {load.chip_ram_bytes:,}: {parts}")
         say(f"Busy  {load.busy_percent:>7.1f}% of the cycles, with synthetic ECG on A0 at {load.fs:.2f} Hz")
     else:
         say(f"RAM   {trial.static_ram_bytes:>7,} bytes, and the stack")

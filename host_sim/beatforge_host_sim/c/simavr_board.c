@@ -20,8 +20,8 @@
 #define CLOCK_HZ 16000000u
 #define SUPPLY_MV 5000u
 #define FULL_SCALE 1023u
-#define CYCLES_PER_BYTE (CLOCK_HZ / 11520u)      /* at 115,200 baud */
-#define PATIENCE (60ull * CLOCK_HZ)              /* cycles without a conversion, after which the firmware has hung */
+#define CYCLES_PER_BYTE (CLOCK_HZ / 11520u) /* at 115,200 baud */
+#define PATIENCE (60ull * CLOCK_HZ)         /* cycles without a conversion, after which the firmware has hung */
 
 static avr_t *avr;
 static FILE *counts;
@@ -119,7 +119,8 @@ static void run(void)
         if (state != cpu_Running && state != cpu_Sleeping) {
             return;
         }
-        /* The two halves of the stack pointer are written in turn: SPH, then SREG, then SPL. */
+        /* The two halves of the stack pointer are written in turn: SPH, then SREG, then SPL. These are the
+         * opcodes of the last two. */
         const unsigned next = (unsigned)(avr->flash[avr->pc + 1] << 8 | avr->flash[avr->pc]) & 0xFE0Fu;
         if (next != 0xBE0Fu && next != 0xBE0Du) {
             look_at_stack();
@@ -164,8 +165,9 @@ int main(int argc, char **argv)
 
     const double cycles = (double)(last_conversion - first_conversion);
     if (counts && finished && cycles > 0) {
-        fprintf(stderr, "{\"fs\": %.4f, \"busy_percent\": %.2f, \"stack_bytes\": %u}\n", conversions / cycles * CLOCK_HZ,
-                100 * (1 - asleep / cycles), deepest_in_main + deepest_in_interrupt);
+        fprintf(stderr, "{\"fs\": %.4f, \"busy_percent\": %.2f, \"stack_bytes\": %u, \"chip_ram_bytes\": %d}\n",
+                conversions / cycles * CLOCK_HZ, 100 * (1 - asleep / cycles), deepest_in_main + deepest_in_interrupt,
+                avr->ramend - avr->ioend);
     }
     return EXIT_SUCCESS;
 }

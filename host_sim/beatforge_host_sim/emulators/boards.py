@@ -33,6 +33,7 @@ class Load:
     """The share of cycles not spent asleep."""
     stack_bytes: int
     """The deepest that the main loop went, self-test included, plus the deepest interrupt."""
+    chip_ram_bytes: int
 
 
 def is_avr(machine: str) -> bool:
