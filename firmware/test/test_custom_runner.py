@@ -20,9 +20,10 @@ class CustomTestRunner(TestRunnerBase):
             config.set(f"env:{name}", "test_testing_command", command)
 
     def on_testing_line_output(self, line: str) -> None:
-        if self.options.verbose:
+        case = re.search(r"case (\w+) (PASS|FAIL)", line)
+        if case or self.options.verbose:
             super().on_testing_line_output(line)
-        if case := re.search(r"case (\w+) (PASS|FAIL)", line):
+        if case:
             status = TestStatus.PASSED if case[2] == "PASS" else TestStatus.FAILED
             self.test_suite.add_case(TestCase(case[1], status, stdout=line))
         elif "all cases ran" in line:

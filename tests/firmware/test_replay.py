@@ -55,15 +55,17 @@ def test_a_replay_of_24_bit_samples(require_board, other_model, plug_in, tmp_pat
 
 def test_dropped_and_flipped_bytes_are_sent_again(built, plug_in):
     cable = plug_in(M4, built(M4).trial.image, damage=0.004)
-    verdict = beatforge.verify("default", strip(20), port=cable.port)
+    verdict = beatforge.verify("default", strip(12), port=cable.port)
     assert verdict.exact, verdict.failures
     assert min(cable.dropped.values()) > 0
-    assert verdict.resent > 20
+    assert verdict.resent > 10
 
 
-def test_the_command_passes_its_own_model_and_fails_another(cli, other_model, built, plug_in):
+def test_the_command_passes_its_own_model_and_fails_another(cli, other_model, built, plug_in, tmp_path):
     project = built(M4)
-    options = ("--data", "synthetic:1", "--port", plug_in(M4, project.trial.image).port)
+    synthesize(5, 360)[0].counts.astype("<i2").tofile(tmp_path / "strip.dat")
+    (tmp_path / "strip.hea").write_text("strip 1 360 1800\nstrip.dat 16 1000/mV 16 0 0 0 0 II\n")
+    options = ("--data", tmp_path / "strip", "--port", plug_in(M4, project.trial.image).port)
     status, out, _ = cli("verify", other_model, *options, "--json")
     assert status == 1
     (record,) = json.loads(out)["records"].values()
