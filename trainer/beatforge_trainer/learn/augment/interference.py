@@ -85,7 +85,7 @@ def _jolts(strip: Strip, random: Random) -> Floats:
         bumps = _low_pass(kicks[: len(noise)], hertz * log_uniform(random, 0.6, 1.6), strip.fs)
         noise += bumps * log_uniform(random, 0.2, 1)
     rumble = _low_pass(random.normal(size=len(noise)), log_uniform(random, 4, 15), strip.fs)
-    return noise + rumble * float(np.std(noise)) * random.uniform(0.15, 0.6)
+    return noise + rumble * float(np.std(noise) or 1) * random.uniform(0.15, 0.6)
 
 
 def _low_pass(signal: Floats, hertz: float, fs: float) -> Floats:
