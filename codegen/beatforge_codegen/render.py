@@ -21,7 +21,7 @@ from beatforge_trainer.reference import (
 from beatforge_trainer.reference import binding as units
 from beatforge_trainer.reference.binding import Binding
 from beatforge_trainer.reference.events import LABEL_MEANINGS, Kind
-from beatforge_trainer.reference.features import Group, base, waves
+from beatforge_trainer.reference.features import Group, base, excerpt, waves
 from beatforge_trainer.reference.model import Model
 
 from .environment import LINE_LENGTH, check_prefix, environment, render
@@ -32,7 +32,8 @@ from .targets import find_target
 SLIDE = 6
 """Frames between moves of the C's window on the signal. More cost RAM and fewer cost time. Even, for alignment."""
 KEPT_NOTES = candidates.LOOK_BACK + candidates.REACH
-_FURTHEST_BACK = max(shape.SURROUNDINGS[-1], shape.CORE - min(span.first for span in waves.SPANS.values()))
+_EARLIEST = min(excerpt.EARLIEST, *(span.first for span in waves.SPANS.values()))
+_FURTHEST_BACK = max(shape.SURROUNDINGS[-1], shape.CORE - _EARLIEST)
 KEPT_FRAMES = candidates.REACH + ceil((candidates.ENVELOPE_LAG + _FURTHEST_BACK) / condition.FRAME)
 
 _DECLARATION = re.compile(r"#define |    +\w+ [^=(]+;")
@@ -46,6 +47,8 @@ class _RenderedGroup:
     """Of its features in the vector."""
     state: str
     code: str
+    shared: dict[str, str]
+    """The C that it has in common with other groups, by name."""
 
     @property
     def starts(self) -> bool:
@@ -62,6 +65,7 @@ def render_library(model: Model, binding: Binding, prefix: str = "ecg", target: 
     constants = {name: value for module in _STAGES for name, value in _constants(module).items()}
     constants |= {"SLIDE": SLIDE, "KEPT_NOTES": KEPT_NOTES, "KEPT_FRAMES": KEPT_FRAMES, "log": arithmetic.log}
     offsets = [sum(group.width for group in model.features[:place]) for place in range(len(model.features))]
+    groups = [_render_group(*each, prefix, constants) for each in zip(model.features, offsets, strict=True)]
     context = constants | {
         "model": model,
         "binding": binding,
@@ -75,7 +79,8 @@ def render_library(model: Model, binding: Binding, prefix: str = "ecg", target: 
         "beat_delay": pipeline.qrs_delay(binding) + binding.samples_for(base.LONGEST_WAIT * condition.FRAME),
         "drain": pipeline.drain_length(binding),
         "beat_vector": -(-model.beats.inputs // 4) * 4,
-        "groups": [_render_group(*each, prefix, constants) for each in zip(model.features, offsets, strict=True)],
+        "groups": groups,
+        "shared": {name: code for group in groups for name, code in group.shared.items()},
         "classifiers": render_classifiers({"gate": model.gate, "beat": model.beats}, prefix).rstrip(),
     }
     header, source = (_align_comments(render(name, prefix, **context)) for name in ("ecg.h.j2", "ecg.c.j2"))
@@ -83,10 +88,17 @@ def render_library(model: Model, binding: Binding, prefix: str = "ecg", target: 
 
 
 def _render_group(group: Group, offset: int, prefix: str, constants: dict[str, object]) -> _RenderedGroup:
-    """Its template defines the macros `state` and `code`, and sees the group and the constants of its module."""
-    context = constants | _constants(sys.modules[type(group).__module__]) | {"group": group, "p": prefix}
+    """Its template defines the macros `state` and `code`, and may list in `needs` the files of `shared/` that it calls.
+
+    They see the group, and the constants of its module and of its base classes' modules.
+    """
+    context = constants | {"group": group, "p": prefix}
+    for kind in reversed(type(group).__mro__):
+        if issubclass(kind, base.BaseGroup):
+            context |= _constants(sys.modules[kind.__module__])
     macros = vars(environment().get_template(f"features/{group.group}.c.j2").make_module(context))
-    return _RenderedGroup(group.group, offset, macros["state"]().rstrip(), macros["code"]().rstrip())
+    shared = {name: render(f"features/shared/{name}.c.j2", prefix, **context) for name in macros.get("needs", ())}
+    return _RenderedGroup(group.group, offset, macros["state"]().rstrip(), macros["code"]().rstrip(), shared)
 
 
 def _align_comments(text: str) -> str:

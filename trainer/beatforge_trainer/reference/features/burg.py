@@ -10,7 +10,9 @@ from .base import BeatTable
 from .excerpt import saturate
 from .unit import STATISTIC_BITS, UNIT_BITS, UnitGroup
 
-DIVISOR_BITS = 30 - UNIT_BITS
+REFLECTION_BITS = 12
+"""Fraction bits of a reflection, and of the coefficients until the end."""
+DIVISOR_BITS = 30 - REFLECTION_BITS
 
 
 class Burg(UnitGroup):
@@ -35,16 +37,16 @@ class Burg(UnitGroup):
                 saturate(backward - _times(reflection, forward), UNIT_BITS),
             )
             coefficients = np.hstack([coefficients - _times(reflection, coefficients[:, ::-1]), reflection])
-        return coefficients >> (UNIT_BITS - STATISTIC_BITS)
+        return coefficients >> (REFLECTION_BITS - STATISTIC_BITS)
 
 
 def _reflection(forward: Ints, backward: Ints) -> Ints:
-    """Below one in magnitude, with `UNIT_BITS` fraction bits."""
+    """Below one in magnitude."""
     product, energy = (forward * backward).sum(axis=1), (forward**2 + backward**2).sum(axis=1)
     drop = top_bits(energy >> (DIVISOR_BITS - 1) | 1)
-    reflection: Ints = np.sign(product) * ((2 * np.abs(product) >> drop << UNIT_BITS) // ((energy >> drop) + 1))
+    reflection: Ints = np.sign(product) * ((2 * np.abs(product) >> drop << REFLECTION_BITS) // ((energy >> drop) + 1))
     return reflection
 
 
 def _times(reflection: Ints, values: Ints) -> Ints:
-    return (reflection * values + (1 << UNIT_BITS - 1)) >> UNIT_BITS
+    return (reflection * values + (1 << REFLECTION_BITS - 1)) >> REFLECTION_BITS

@@ -27,7 +27,7 @@ class Cumulants(UnitGroup):
 
     @property
     def root_of_points(self) -> int:
-        return round(sqrt(self.points) * 2**STATISTIC_BITS)
+        return round(sqrt(self.points) * (1 << STATISTIC_BITS))
 
     def measure(self, beats: BeatTable) -> Ints:
         unit = self.unit_excerpt(beats)
@@ -37,4 +37,4 @@ class Cumulants(UnitGroup):
         for lag in self.lags:
             second, third, fourth = ((unit[:, : self.points - lag] * p[:, lag:]).sum(axis=1) >> DROP for p in powers)
             columns += [second, third * self.root_of_points >> STATISTIC_BITS, fourth * self.points - 3 * second]
-        return np.column_stack(columns) >> STATISTIC_BITS
+        return np.column_stack([column >> STATISTIC_BITS for column in columns])

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ..arithmetic import Ints
 from ..binding import TICK_HZ
-from .linear import WEIGHT_BITS, LinearGroup
+from .linear import LinearGroup, to_weights
 
 
 class Hermite(LinearGroup):
@@ -34,4 +34,4 @@ class Hermite(LinearGroup):
         functions = [np.zeros_like(time), np.exp(-(time**2) / 2) / np.sqrt(sigma * np.sqrt(np.pi))]
         for order in range(1, self.count):
             functions.append(np.sqrt(2 / order) * time * functions[-1] - np.sqrt(1 - 1 / order) * functions[-2])
-        return np.rint(np.array(functions[1:]) * 2**WEIGHT_BITS).astype(np.int64)
+        return to_weights(functions[1:])

@@ -9,9 +9,6 @@ from ..arithmetic import Ints, follow, log, logs
 from ..binding import SECOND
 from .base import BaseGroup, BeatTable
 
-MEAN_SHIFT = 4
-"""The mean interval moves a sixteenth of the way to each, and faster over the first four."""
-
 Ratio = Literal["before", "after", "pause", "mean"]
 
 
@@ -23,6 +20,8 @@ class Intervals(BaseGroup):
 
     group: Literal["intervals"] = "intervals"
     ratios: Annotated[tuple[Ratio, ...], Field(min_length=1, max_length=4)] = ("before", "after", "pause", "mean")
+    memory: Literal[4, 8, 16, 32, 64, 128] = 128
+    """About how many intervals the mean is of. A long one outlasts a run of early beats."""
 
     @property
     def width(self) -> int:
@@ -32,7 +31,8 @@ class Intervals(BaseGroup):
         mean, count, means = SECOND << 3, 0, []  # in eighths of a subtick
         for subticks in beats["interval"].tolist():
             if subticks:
-                mean, count = follow(mean, subticks << 3, count), min(count + 1, MEAN_SHIFT)
+                count = min(count + 1, self.memory)
+                mean = follow(mean, subticks << 3, count.bit_length() - 1)
             means.append(mean >> 3)
         usual = logs(np.array(means, np.int64))
         before = np.where(beats["interval"] > 0, logs(beats["interval"]), usual)

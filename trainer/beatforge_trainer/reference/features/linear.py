@@ -3,6 +3,7 @@
 from abc import abstractmethod
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..arithmetic import Ints
 from .base import BeatTable
@@ -27,6 +28,10 @@ class LinearGroup(ExcerptGroup):
     def measure(self, beats: BeatTable) -> Ints:
         rows = saturate(self.excerpt(beats) @ self.matrix.T >> WEIGHT_BITS, LINEAR_BITS)
         return less_usual(rows, beats.akin.tolist()) if self.relative else rows
+
+
+def to_weights(values: ArrayLike) -> Ints:
+    return np.asarray(np.rint(np.multiply(values, 1 << WEIGHT_BITS)), np.int64)
 
 
 def less_usual(rows: Ints, akin: list[bool]) -> Ints:

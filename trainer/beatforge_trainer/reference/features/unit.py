@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import Field
 
 from ..arithmetic import Ints
-from ..shape import LEAST_LENGTH, _root
+from ..shape import LEAST_LENGTH, SCALE_BITS, _root
 from .base import BeatTable
 from .excerpt import ExcerptGroup, Tick, saturate
 
-UNIT_BITS = 12
+UNIT_BITS = 14
 """Fraction bits of the excerpt."""
 STATISTIC_BITS = 8
 """Fraction bits of the features."""
@@ -29,4 +29,4 @@ class UnitGroup(ExcerptGroup):
         rows = self.excerpt(beats)
         rows -= rows.sum(axis=1, keepdims=True) // self.points
         length = _root(np.maximum((rows**2).sum(axis=1, keepdims=True), LEAST_LENGTH**2))
-        return saturate(rows * (4**UNIT_BITS // length) >> UNIT_BITS, UNIT_BITS)
+        return saturate(rows * ((1 << UNIT_BITS + SCALE_BITS) // length) >> SCALE_BITS, UNIT_BITS)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ..arithmetic import Ints
 from .excerpt import Tick
-from .linear import WEIGHT_BITS, LinearGroup
+from .linear import LinearGroup, to_weights
 
 FILTERS = {"spline": ((1 / 8, 3 / 8, 3 / 8, 1 / 8), (2, -2)), "haar": ((1 / 2, 1 / 2), (1 / 2, -1 / 2))}
 """Low-pass and high-pass. `spline` is the quadratic spline, whose details are smoothed slopes. All are exact in Q12."""
@@ -36,7 +36,7 @@ class Wavelet(LinearGroup):
             dilated = np.zeros((len(weights) - 1 << level) + 1)
             dilated[:: 1 << level] = weights
             cascade = np.convolve(cascade, dilated)
-        return np.rint(cascade[::-1] * 2**WEIGHT_BITS).astype(np.int64)
+        return to_weights(cascade[::-1])
 
     @property
     def ticks(self) -> range:
