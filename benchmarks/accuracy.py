@@ -18,7 +18,7 @@ from beatforge_trainer.learn.lessons import Lesson, Origin, read_leads
 from beatforge_trainer.parallel import map_on_cores, no_progress
 from beatforge_trainer.reference.events import BEAT_CLASSES
 from beatforge_trainer.reference.features import BeatTable, measure
-from beatforge_trainer.reference.gate import detect
+from beatforge_trainer.reference.gate import CONVINCING, detect
 from beatforge_trainer.scoring import MEASURES, Scores, score_beats
 
 RATES = (360, 100, 125, 130, 250, 256, 500, 512, 1000, 2000)
@@ -37,7 +37,9 @@ def at_annotated_beats(model, source):
     [[lead, *_]] = read_leads(source, LABELLING)
     lesson, parts = Lesson.of(Origin.FIRST_LEAD, lead), model.definition
     is_beat = true_candidates(lesson) == 1
-    found = detect(lesson.evidence, lambda index, row: max(parts.gate.scores(row).item(), 1) * is_beat[index])
+    found = detect(
+        lesson.evidence, lambda index, row: max(parts.gate.scores(row).item(), CONVINCING + 1) * is_beat[index]
+    )
     beats = BeatTable(lesson.evidence, found.beats)
     classes = np.array([BEAT_CLASSES.index(label) for label in parts.beats.labels])
     samples = np.rint(lesson.times[beats.candidate] * lead.fs).astype(np.int64)

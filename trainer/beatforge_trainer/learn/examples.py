@@ -54,7 +54,7 @@ def gate_examples(lesson: Lesson, gate: Classifier | None, random: Random) -> Ex
     """The candidates that a gate judged. With no gate yet, the labels decide, with a slip now and then."""
     truth = true_candidates(lesson)
     if gate is None:
-        verdicts = np.where((truth == 1) ^ (random.random(len(truth)) < 0.01), SCORE_ONE, -SCORE_ONE).tolist()
+        verdicts = np.where((truth == 1) ^ (random.random(len(truth)) < 0.01), 2 * SCORE_ONE, -2 * SCORE_ONE).tolist()
         seen = detect(lesson.evidence, lambda index, _: verdicts[index])
     else:
         seen = run_gate(lesson.evidence, gate)

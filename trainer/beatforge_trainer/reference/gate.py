@@ -28,6 +28,8 @@ LONGEST = 4 * SECOND
 FAR_BELOW = 2 * OCTAVE
 SURE = 8 * SCORE_ONE
 """A higher score says no more."""
+CONVINCING = 3 * SCORE_ONE // 2
+"""The score that it takes to end an unreadable episode."""
 SETTLED = 8
 """Beats after which running means stop moving faster."""
 
@@ -177,7 +179,7 @@ def detect(evidence: Evidence, judge: Judge) -> Detections:
         score = judge(index, features[index])
         judged.append(index)
         scores.append(score)
-        if score <= 0:
+        if score <= (CONVINCING if quality.unreadable else 0):
             continue
 
         interval = 0 if quality.broken else since

@@ -85,14 +85,23 @@ def _copies(strip: Strip, donors: Ints, offsets: Floats, cycles: Floats, width: 
 def _exaggerate(
     p_waves: Floats, complexes: Floats, offsets: Floats, cycles: Floats, height: float, random: Random
 ) -> tuple[Floats, Floats]:
-    """Now and then, T waves up to twice as tall as the QRS, or P waves nearly as tall."""
+    """Now and then, T waves up to twice as tall as the QRS, P waves nearly as tall, or pacing spikes."""
     if random.random() < 0.16:
-        peaks = random.uniform(0.17, 0.34) * np.sqrt(np.clip(cycles, 0.4, 1.3))
+        peaks = random.uniform(0.17, 0.36) * np.sqrt(np.clip(cycles, 0.4, 1.3))
         t_waves = _bump(offsets - peaks[:, None], random.uniform(0.02, 0.06))
         complexes = complexes + sign(random) * random.uniform(0.4, 2) * height * t_waves
     if random.random() < 0.25:
         p_wave = _bump(offsets + random.uniform(0.12, 0.26), random.uniform(0.017, 0.03))
         p_waves = p_waves + sign(random) * log_uniform(random, 0.06, 0.7) * height * p_wave
+    if random.random() < 0.08:
+        atrial, ventricular = (
+            _bump(offsets - offsets[np.searchsorted(offsets, -lead)], 0.002)
+            * sign(random)
+            * log_uniform(random, 0.3, 4)
+            for lead in (random.uniform(0.16, 0.3), random.uniform(0.04, 0.09))
+        )
+        p_waves = p_waves + height * atrial * (random.random() < 0.7)
+        complexes = complexes + height * ventricular * (random.random() < 0.7)
     return p_waves, complexes
 
 

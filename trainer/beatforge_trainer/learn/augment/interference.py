@@ -19,8 +19,12 @@ def disturb(strip: Strip, noises: Sequence[Strip], random: Random) -> Strip:
     signal = strip.millivolts - np.median(strip.millivolts)
     if random.random() < 0.12:
         signal *= _level_changes(strip, random)
-    if random.random() < 0.5:
-        noise = height * log_uniform(random, 0.03, 0.7) * _bursts(strip, random) * _noise(strip, noises, random)
+    if random.random() < 0.6:
+        if random.random() < 0.35:
+            noise = log_uniform(random, 0.15, 0.9) * _jolts(strip, noises, random)
+        else:
+            noise = log_uniform(random, 0.03, 0.7) * _noise(strip, noises, random)
+        noise *= height * _bursts(strip, random)
         swamped = replace(strip, millivolts=noise).swings() > SWAMPING * replace(strip, millivolts=signal).swings()
         strip = replace(strip, classes=np.where(swamped, DOUBTFUL, strip.classes))
         signal += noise
@@ -60,32 +64,32 @@ def _mains(strip: Strip, random: Random) -> Floats:
 
 
 def _noise(strip: Strip, noises: Sequence[Strip], random: Random) -> Floats:
-    """Of unit size above the band of baseline wander."""
-    if random.random() < 0.35:
-        noise = _jolts(strip, random)
-    elif noises and random.random() < 0.7:
+    """Recorded, or white below some frequency."""
+    if noises and random.random() < 0.7:
         record = noises[random.choice(len(noises))]
         times = random.uniform(0, record.seconds) + strip.times * log_uniform(random, 0.7, 1.4)
-        noise = sign(random) * record.at(times % record.seconds)
-        noise -= noise[0]
-    else:
-        noise = _low_pass(random.normal(size=len(strip.times)), log_uniform(random, 5, 200), strip.fs)
-    return np.asarray(noise / np.std(sosfilt(butter(1, 2, "high", fs=strip.fs, output="sos"), noise)))
+        noise = sign(random) * record.millivolts[(times * record.fs).astype(np.int64) % len(record.millivolts)]
+        return _unit(noise - noise[0], strip.fs)
+    return _unit(_low_pass(random.normal(size=len(strip.times)), log_uniform(random, 5, 200), strip.fs), strip.fs)
 
 
-def _jolts(strip: Strip, random: Random) -> Floats:
+def _jolts(strip: Strip, noises: Sequence[Strip], random: Random) -> Floats:
     """An electrode tugged again and again, as by steps: lopsided bumps of unequal width, at roughly one pace."""
     noise = np.zeros(len(strip.times))
-    pace, hertz, tilt = log_uniform(random, 0.4, 2.5), log_uniform(random, 2.5, 8), random.normal()
-    starts = np.cumsum(pace * random.lognormal(0, random.uniform(0.1, 0.6), round(2 * strip.seconds / pace)))
+    pace, hertz, tilt = log_uniform(random, 0.4, 2), log_uniform(random, 3, 9), random.normal()
+    starts = np.cumsum(pace * random.lognormal(0, random.uniform(0.05, 0.5), round(2 * strip.seconds / pace)))
     for _ in range(3):
-        times = (starts + random.uniform(0, 0.5) + random.normal(0, 0.03, len(starts))) % (2 * strip.seconds)
+        times = (starts + random.uniform(0, 0.6) + random.normal(0, 0.02, len(starts))) % (2 * strip.seconds)
         kicks = np.zeros(2 * len(noise) + 1)
-        kicks[(times * strip.fs).astype(np.int64)] = random.normal(tilt, 0.5, len(times))
+        kicks[(times * strip.fs).astype(np.int64)] = random.normal(tilt, 0.4, len(times))
         bumps = _low_pass(kicks[: len(noise)], hertz * log_uniform(random, 0.6, 1.6), strip.fs)
         noise += bumps * log_uniform(random, 0.2, 1)
-    rumble = _low_pass(random.normal(size=len(noise)), log_uniform(random, 4, 15), strip.fs)
-    return noise + rumble * float(np.std(noise) or 1) * random.uniform(0.15, 0.6)
+    return _unit(_unit(noise, strip.fs) + _noise(strip, noises, random) * random.uniform(0.15, 0.5), strip.fs)
+
+
+def _unit(noise: Floats, fs: float) -> Floats:
+    """Scaled to unit size above the band of baseline wander."""
+    return np.asarray(noise / (np.std(sosfilt(butter(1, 2, "high", fs=fs, output="sos"), noise)) or 1))
 
 
 def _low_pass(signal: Floats, hertz: float, fs: float) -> Floats:
