@@ -14,6 +14,7 @@ from beatforge_trainer.reference.errors import MissingToolError as MissingToolEr
 
 if TYPE_CHECKING:
     from .building import build as build
+    from .comparing import compare as compare
     from .converted import ConvertedModel as ConvertedModel
     from .converted import load_converted as load_converted
     from .converting import convert as convert
@@ -22,28 +23,36 @@ if TYPE_CHECKING:
     from .events import Events as Events
     from .firmware_project import firmware as firmware
     from .model import Model as Model
-    from .model import load as load
     from .records import find_records as find_records
     from .records import record as record
+    from .selecting import select as select
     from .training import cross_validate as cross_validate
     from .training import train as train
+    from .variability.analysis import hrv as hrv
+    from .variability.model import HrvModel as HrvModel
+    from .variability.model import load_hrv as load_hrv
     from .verbs import evaluate as evaluate
     from .verbs import export as export
+    from .verbs import load as load
     from .verbs import profile as profile
     from .verbs import run as run
     from .verbs import verify as verify
 
 _NAMES_BY_MODULE = {
     "building": ["build"],
+    "comparing": ["compare"],
     "converted": ["ConvertedModel", "load_converted"],
     "converting": ["convert"],
     "evaluation": ["score"],
     "events": ["Event", "Events"],
     "firmware_project": ["firmware"],
-    "model": ["Model", "load"],
+    "model": ["Model"],
     "records": ["find_records", "record"],
+    "selecting": ["select"],
     "training": ["cross_validate", "train"],
-    "verbs": ["evaluate", "export", "profile", "run", "verify"],
+    "variability.analysis": ["hrv"],
+    "variability.model": ["HrvModel", "load_hrv"],
+    "verbs": ["evaluate", "export", "load", "profile", "run", "verify"],
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 

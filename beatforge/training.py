@@ -1,25 +1,36 @@
 """Trains a model from a recipe."""
 
+from typing import cast
+
 from beatforge_trainer.learn import training, validation
 from beatforge_trainer.learn.recipe import Recipe, read_recipe
 from beatforge_trainer.learn.trial import HeldOut
 from beatforge_trainer.parallel import Progress, no_progress
+from beatforge_trainer.reference.errors import InputError
 
+from . import defaults
 from .model import Model
-from .shipped import StrPath, find_recipe, shipped_models
+from .shipped import StrPath, find_recipe, is_hrv_recipe, shipped_models
+from .variability.training import Course
 
 
 def load_recipe(recipe: StrPath) -> Recipe:
     """A shipped recipe by its name, or a TOML file."""
+    if is_hrv_recipe(recipe):
+        raise InputError(f"{recipe} is an HRV recipe, and this job needs an ECG recipe: try `beatforge train`")
     return read_recipe(find_recipe(recipe), shipped_models())
 
 
 def train(recipe: StrPath, *, progress: Progress = no_progress) -> Model:
     """Fits and quantises a shipped recipe or a TOML file. The model's `held_out` holds what quantising cost."""
+    if is_hrv_recipe(recipe):  # an `HrvModel`, as with `load`
+        return cast(Model, Course(recipe, progress).train())
     result = training.train(load_recipe(recipe), progress)
     return Model(result.model, dict(result.held_out))
 
 
-def cross_validate(recipe: StrPath, folds: int = 5, *, progress: Progress = no_progress) -> HeldOut:
+def cross_validate(recipe: StrPath, folds: int = defaults.FOLDS, *, progress: Progress = no_progress) -> HeldOut:
     """Scores each of the recipe's patients end to end, with a model that was trained on the other folds."""
+    if is_hrv_recipe(recipe):
+        return cast(HeldOut, Course(recipe, progress).cross_validate(folds))
     return validation.cross_validate([load_recipe(recipe)], folds, progress)[0].scores

@@ -2,13 +2,34 @@
 
 import functools
 from collections.abc import Callable
-from typing import Concatenate, ParamSpec, TypeVar
+from os import PathLike
+from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec, TypeVar, overload
 
-from .model import Model, load
-from .shipped import StrPath
+from . import defaults
+from .model import Model
+from .model import load as load_ecg
+from .shipped import StrPath, is_hrv_model
+
+if TYPE_CHECKING:
+    from .variability.model import HrvModel
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+
+@overload
+def load(model: "Literal['hrv', 'hrv-screen'] | HrvModel") -> "HrvModel": ...  # type: ignore[overload-overlap]
+@overload
+def load(model: StrPath | Model = ...) -> Model: ...
+def load(model: "StrPath | Model | HrvModel" = defaults.MODEL) -> "Model | HrvModel":
+    """A shipped model by its name, or a model file. For an HRV file, `load_hrv` also tells a type checker."""
+    if not isinstance(model, str | PathLike):
+        return model
+    if not is_hrv_model(model):
+        return load_ecg(model)
+    from .variability.model import load_hrv
+
+    return load_hrv(model)
 
 
 def _loading(
@@ -16,7 +37,8 @@ def _loading(
 ) -> Callable[Concatenate[StrPath | Model, Arguments], Result]:
     @functools.wraps(verb)
     def load_and_call(model: StrPath | Model, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        return verb(load(model), *args, **kwargs)
+        method: Callable[Arguments, Result] = getattr(load(model), verb.__name__)  # an HRV model has its own
+        return method(*args, **kwargs)
 
     return load_and_call
 

@@ -26,10 +26,10 @@ def write_plot(path: StrPath, recording: Recording | RecordingStream, events: Ev
     """Labelled strips on an ECG grid, as PNG or SVG."""
     check_plot(path := Path(path))
     svg = render("plot.svg", recording=recording, strips=cut_strips(recording, events, Findings(events).moments()))
-    outputs.write_file(path, _rasterise(svg) if path.suffix.lower() == ".png" else svg)
+    outputs.write_file(path, rasterise(svg) if path.suffix.lower() == ".png" else svg)
 
 
-def _rasterise(svg: str) -> bytes:
+def rasterise(svg: str) -> bytes:
     """With a font of its own, since a server may have none."""
     import font_roboto
     import resvg_py

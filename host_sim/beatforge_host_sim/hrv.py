@@ -43,6 +43,8 @@ class HrvCosts:
     steps_per_second: float
     functions: dict[str, float]
     """Work per second, largest first. A helper's goes to its caller."""
+    symbols: dict[str, int]
+    """Bytes of flash, largest first."""
 
     @property
     def ram_bytes(self) -> int:
@@ -113,12 +115,14 @@ def count_hrv(library: HrvLibrary, recordings: Sequence[BeatTimes], target: str)
 
     steps, seconds = metered("step"), sum(beats.seconds for beats in recordings)
     work = Counter({name: sum(meter.c.cost_by_owner[owner] for meter in steps) for name, owner in payers.items()})
+    alone = read_image(machine.link_alone(_library_files(library, traced=False), api))
+    sizes = Counter({symbol.name: symbol.size for symbol in alone.symbols if symbol.in_flash and symbol.size})
     return HrvCosts(
         chip.name,
         machine.compiler.name,
         "cycles" if isinstance(chip.emulator, Simavr) else "instructions",
         seconds,
-        flash_bytes=read_image(machine.link_alone(_library_files(library, traced=False), api)).flash_bytes,
+        flash_bytes=alone.flash_bytes,
         state_bytes=image.symbol("state").size,
         stack_bytes=max(meter.c.deepest_stack for meter in steps),
         per_second=work.total() / seconds,
@@ -126,6 +130,7 @@ def count_hrv(library: HrvLibrary, recordings: Sequence[BeatTimes], target: str)
         worst_step=max(meter.c.worst_cost for meter in steps),
         steps_per_second=sum(meter.c.calls for meter in steps) / seconds,
         functions={name: cost / seconds for name, cost in work.most_common()},
+        symbols=dict(sizes.most_common()),
     )
 
 

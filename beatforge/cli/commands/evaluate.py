@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 import beatforge
 
 from ... import defaults
+from ...shipped import is_hrv_model
 from .. import options
 from ..terminal import progress_bars, report, say
 
@@ -26,6 +27,11 @@ def command(
     from ..views.library import show_verdict
     from ..views.scores import show_evaluation
 
+    if is_hrv_model(model):
+        from .. import hrv_verbs
+
+        hrv_verbs.refuse(channel=channel, fs=fs, unit=unit, gain=gain, report=page)
+        return hrv_verbs.evaluate(model, data, as_json)
     analyser = beatforge.load(model)
     if page:
         check_page(page)

@@ -5,6 +5,7 @@ from typer import Option
 import beatforge
 
 from ... import defaults
+from ...shipped import is_hrv_model
 from .. import options
 from ..terminal import progress_bars, report
 from ..views.library import show_footprint
@@ -32,6 +33,13 @@ def command(
 
     `--data mitdb` takes records 100, 200 and 233, on which the peers were measured.
     """
+    if is_hrv_model(model):
+        from .. import hrv_verbs
+
+        hrv_verbs.refuse(channel=channel, unit=unit, gain=gain, adc_bits=adc_bits)
+        limits = {"max_flash": max_flash, "max_ram": max_ram, "max_instructions": max_instructions}
+        span = None if seconds == defaults.PROFILE_SECONDS else seconds  # which is less than a window
+        return hrv_verbs.profile(model, target, data, as_json, fs=fs, seconds=span, **limits)
     with progress_bars() as progress:
         footprint = beatforge.profile(
             model,

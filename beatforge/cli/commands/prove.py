@@ -3,8 +3,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-import beatforge
-
 from ... import defaults
 from ...wording import counted
 from .. import options
@@ -43,8 +41,9 @@ def command(
     from beatforge_host_sim.proof import MACHINES, prove
 
     from ...exporting import library_json
+    from ...model import load
 
-    loaded = beatforge.load(model)
+    loaded = load(model)
     library = loaded.library(fs, gain, adc_bits, prefix)
     widths = list(MACHINES) if int_bits is None else [int_bits]
     proofs = []

@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-import beatforge
-
 from .. import options
 from ..terminal import say
 
@@ -43,11 +41,12 @@ def command(
     from beatforge_trainer.data import open_live, open_recording
 
     from ...event_files import check_events_file, json_head, json_pieces, write_events
+    from ...model import load
     from ...report import check_page, check_plot, write_holter_page, write_plot
     from ..live import print_as_they_come
     from ..views.events import show_source, show_summary
 
-    analyser, is_live = beatforge.load(model), file == STDIN
+    analyser, is_live = load(model), file == STDIN
     checks = (output, check_events_file), (plot, check_plot), (report, check_page)
     for path, check in checks:
         if path:

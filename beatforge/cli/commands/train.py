@@ -6,6 +6,7 @@ from typer import Argument, Option
 import beatforge
 
 from ... import outputs
+from ...shipped import is_hrv_recipe
 from .. import options
 from ..terminal import print_json, progress_bars, say
 
@@ -27,6 +28,10 @@ def command(
         )
     if output:
         outputs.check_file(output)
+    if is_hrv_recipe(recipe):
+        from .. import hrv_verbs
+
+        return hrv_verbs.train(recipe, output, folds, as_json)
     model = None
     with progress_bars() as progress:
         scores = beatforge.cross_validate(recipe, folds, progress=progress) if folds else None

@@ -6,6 +6,7 @@ from typer import Option
 import beatforge
 
 from ... import defaults
+from ...shipped import is_hrv_model
 from .. import options
 from ..terminal import progress_bars, report
 from ..views.firmware import show_replay
@@ -34,6 +35,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Compare the C with the reference at every stage."""
+    if is_hrv_model(model):
+        from .. import hrv_verbs
+
+        hrv_verbs.refuse(channel=channel, port=port, baud=baud)
+        return hrv_verbs.verify(model, data, as_json, target=target, source=source, prefix=prefix, sanitise=sanitise)
     with progress_bars() as progress:
         verdict = beatforge.verify(
             model,

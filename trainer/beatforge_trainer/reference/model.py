@@ -4,7 +4,7 @@ import hashlib
 import json
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
@@ -18,6 +18,7 @@ from .gate import GATE_INPUTS
 FORMAT = 1
 LARGEST_FILE = 64 * 2**20
 
+Schema = TypeVar("Schema", bound=BaseModel)
 Name = Annotated[str, Field(min_length=1, max_length=100)]
 
 
@@ -71,6 +72,10 @@ class Model(_Part):
 
 
 def read_model(path: Path) -> Model:
+    return read_model_file(path, Model)
+
+
+def read_model_file(path: Path, schema: type[Schema]) -> Schema:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise InputError(f"{path} is over {LARGEST_FILE >> 20} MB, so it is not a model file")
@@ -84,7 +89,9 @@ def read_model(path: Path) -> Model:
         raise InputError(f"{path} is not a model file: it has no format number")
     if found > FORMAT:
         raise InputError(f"{path} is in format {found}, newer than this beatforge reads ({FORMAT}): upgrade beatforge")
+    if "kind" in content and "kind" not in schema.model_fields:
+        raise InputError(f"{path} is an HRV model, and this job needs an ECG model: try `beatforge hrv FILE --model`")
     try:
-        return Model.model_validate(content)
+        return schema.model_validate(content)
     except ValidationError as error:
         raise InputError(f"the model {path} is damaged ({explain(error)}): copy or train it again") from error

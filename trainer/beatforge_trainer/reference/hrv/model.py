@@ -12,9 +12,7 @@ from ..classifier import Classifier
 from ..model import Name, Provenance
 from .binding import FINEST_GRID_HZ, LONGEST_WINDOW_S, SHORTEST_WINDOW_S, SLOWEST_HZ, Binding, bind
 from .indices import INDICES
-
-KIND = "hrv"
-FORMAT = 1
+from .screen import LONGEST_MEMORY
 
 
 def _check_indices(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -26,6 +24,8 @@ def _check_indices(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 IndexNames = Annotated[tuple[str, ...], AfterValidator(_check_indices)]
+Memory = Annotated[int, Field(ge=0, le=LONGEST_MEMORY)]
+"""Unless 0, the classifier also sees each feature's running mean over about so many windows."""
 
 
 class Windows(BaseModel):
@@ -50,12 +50,16 @@ class HrvModel(BaseModel):
     provenance: Provenance
     windows: Windows = Windows()
     features: IndexNames = ()
+    memory: Memory = 0
     classifier: Classifier | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if (inputs := self.classifier.inputs if self.classifier else 0) != len(self.features):
-            raise ValueError(f"the classifier takes {inputs} features but is given {len(self.features)}")
+        given = len(self.features) * (2 if self.memory else 1)
+        if (inputs := self.classifier.inputs if self.classifier else 0) != given:
+            raise ValueError(f"the classifier takes {inputs} features but is given {given}")
+        if not all(label.isidentifier() for label in self.labels):
+            raise ValueError("a label names a C macro, so it needs a letter and then letters, digits or _")
         if self.classifier:
             self.classifier.check_ranges(FEATURE_LIMIT)
         return self

@@ -33,12 +33,13 @@ def analyse(model: HrvModel, beats: BeatTimes) -> Trace:
     binding = model.windows.bind(beats.fs)
     windows, found = split(beats, binding, model.windows.use_labels)
     rows, spectra, judged = [], list[int](), list[int]()
+    screened = screen.Features(model.features, model.memory)
     for window in windows:
         indices, powers = measure(window, binding)
         spectra += powers
         label = screen.NO_LABEL
         if model.classifier and window.covered >= screen.least_covered(binding):
-            features = [screen.feature(indices[name]) for name in model.features]
+            features = screened.of_next(indices)
             judged += [*features, *model.classifier.scores(features).tolist()]
             label = int(model.classifier.predict(features))
         rows.append([window.number, window.rr_count, sum(entry > 0 for entry in window.series), label])

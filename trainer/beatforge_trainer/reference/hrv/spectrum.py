@@ -44,7 +44,7 @@ def measure(series: Ints, binding: Binding) -> tuple[dict[str, int], list[int]]:
     )
     # From half the mean heart rate on, a bin would only mirror a lower one.
     powers = [0] + [
-        _power(*each, count) if 2 * number * total < count * binding.window else 0
+        _power(count, *each) if 2 * number * total < count * binding.window else 0
         for number, each in enumerate(np.transpose(sums).tolist(), 1)
     ]
 
@@ -72,7 +72,7 @@ def _shift(values: Ints, bits: int) -> Ints:
     return (values + (1 << bits >> 1)) >> bits
 
 
-def _power(with_cosine: int, with_sine: int, cosines: int, mixed: int, count: int) -> int:
+def _power(count: int, with_cosine: int, with_sine: int, cosines: int, mixed: int) -> int:
     """The sum of squares that the fit explains."""
     sines = (count << SINE_BITS) - cosines
     determinant = cosines * sines - mixed**2

@@ -1,0 +1,168 @@
+"""Chooses the best k features of a recipe by trying every subset (docs/hrv.md#choosing-features)."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import ceil
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import joblib
+import tomlkit
+
+from beatforge_host_sim.cache import cache_folder
+from beatforge_trainer.data import DATABASES
+from beatforge_trainer.learn.families import Family
+from beatforge_trainer.learn.hrv.recipe import read_hrv_recipe
+from beatforge_trainer.learn.hrv.training import measure_record
+from beatforge_trainer.learn.selection.beats import beat_rows, groups_of
+from beatforge_trainer.learn.selection.sweep import Outcome, Sweep, count_subsets
+from beatforge_trainer.learn.table import Table
+from beatforge_trainer.parallel import Progress, map_on_cores, no_progress
+
+from . import defaults, outputs
+from .model import load
+from .report.selection import draw_selection
+from .shipped import StrPath, find_recipe, is_hrv_recipe, shipped_models
+from .training import load_recipe
+from .wording import clock, counted
+
+FILES = ("recipe.toml", "selection.json", "subsets.csv", "selection.svg", "selection.png")
+KEPT_SHARE = 20 / 24
+"""Of the features, unless k is given: the paper's."""
+
+
+@dataclass(frozen=True, repr=False)
+class Selection:
+    recipe: str
+    folder: Path
+    outcome: Outcome
+
+    @property
+    def winner(self) -> tuple[str, ...]:
+        return self.outcome.winner
+
+    def to_json(self) -> dict[str, Any]:
+        outcome, accuracy = self.outcome, self.outcome.accuracy
+        return {
+            "recipe": self.recipe,
+            "candidates": list(outcome.candidates),
+            "k": len(outcome.winner),
+            "subsets": len(outcome.subsets),
+            "pooled_trees": outcome.pooled_trees,
+            "accuracy": {name: float(getattr(accuracy, name)()) for name in ("min", "mean", "max", "std")},
+            "winner": list(outcome.winner),
+            "finalists": [
+                {"features": list(outcome.names(each)), "accuracy": score} for each, score in outcome.finalists.items()
+            ],
+            "bands": outcome.bands,
+            "anova": outcome.anova,
+            "information_gain": outcome.information_gain,
+            "swept_patients": outcome.swept_patients,
+            "held_out_patients": outcome.held_out_patients,
+            "held_out": {name: scores.to_json() for name, scores in outcome.held_out.items()},
+            "files": [str(self.folder / name) for name in FILES],
+        }
+
+
+@dataclass(frozen=True)
+class _Task:
+    """What the two kinds of recipe have in common."""
+
+    candidates: Mapping[str, Sequence[int]]
+    family: Family
+    seed: int
+    records: Sequence[Any]
+    rows_of: Callable[[Any], Table]
+
+
+def select(
+    recipe: StrPath,
+    k: int | None = None,
+    folder: StrPath = "selection",
+    *,
+    announce: Callable[[str], None] = lambda _: None,
+    progress: Progress = no_progress,
+) -> Selection:
+    """Writes the winning recipe, the scores and the plots. After a kill, the same call goes on where it stopped.
+
+    `announce` is told how long each part will take, before it starts.
+    """
+    file, folder = find_recipe(recipe), Path(folder)
+    outputs.check_folder(folder, FILES)
+    task = _hrv_task(file) if is_hrv_recipe(file) else _beat_task(file)
+    count = len(task.candidates)
+    k = max(1, int(KEPT_SHARE * count)) if k is None else k
+    subsets = counted(count_subsets(count, k), "subset")
+
+    start = perf_counter()
+    first, rest = task.rows_of(task.records[0]), task.records[1:]
+    seconds = (perf_counter() - start) * ceil(len(rest) / joblib.cpu_count())
+    announce(
+        f"{subsets} of {k} from {count}. Measuring the records takes about {clock(seconds)}, if all are like the first."
+    )
+    table = Table.join([first, *map_on_cores(task.rows_of, rest, "Measuring records", progress, "processes")])
+
+    sweep = Sweep(table, task.candidates, k, task.family, task.seed, cache_folder().with_name("sweeps"))
+    seconds, resumed = sweep.estimate()
+    what = "Resuming an earlier run. The rest of the sweep" if resumed else "The sweep"
+    announce(f"{what} will take about {clock(seconds)} on {counted(joblib.cpu_count(), 'core')}.")
+    selection = Selection(os.fspath(recipe), folder, sweep.run(progress))
+    texts = (_winning_recipe(file, selection), outputs.json_text(selection.to_json()), _subsets_csv(selection.outcome))
+    outputs.write_folder(folder, dict(zip(FILES, (*texts, *draw_selection(selection.outcome)), strict=True)))
+    sweep.checkpoints.clear()
+    return selection
+
+
+def _hrv_task(file: Path) -> _Task:
+    recipe = read_hrv_recipe(file)
+    return _Task(
+        recipe.columns(), recipe.classifier, recipe.seed, recipe.sources(), lambda each: measure_record(recipe, each)[0]
+    )
+
+
+def _beat_task(file: Path) -> _Task:
+    """One gate finds the beats for every subset: the one that the recipe borrows, or else the shipped one."""
+    recipe = load_recipe(file)
+    gate = (recipe.lender or load(defaults.MODEL).definition).gate
+    return _Task(
+        groups_of(recipe), recipe.beats.classifier, recipe.seed, recipe.sources(), partial(beat_rows, recipe, gate)
+    )
+
+
+def _subsets_csv(outcome: Outcome) -> str:
+    rows = (f"{outcome.accuracy[at]:.4f},{' '.join(outcome.names(outcome.subsets[at]))}\n" for at in outcome.ranked)
+    return "accuracy,features\n" + "".join(rows)
+
+
+def _winning_recipe(file: Path, selection: Selection) -> str:
+    """The recipe as it was written, but for its features and name, and with paths that hold from its new folder."""
+    document: Any = tomlkit.parse(file.read_text("utf-8-sig"))
+    document["name"] = f"{document.get('name', file.stem)[:90]}-best{len(selection.winner)}"
+    owner = document if is_hrv_recipe(file) else document.setdefault("beats", tomlkit.table())
+    written = {each if isinstance(each, str) else each["group"]: each for each in owner.get("features", ())}
+    owner["features"] = tomlkit.array()
+    owner["features"].extend(written.get(name, name) for name in selection.winner)
+    owner["features"].multiline(True)
+
+    def moved(path: str) -> str:
+        stays = path.partition(":")[0] in ("synthetic", *DATABASES) or Path(path).expanduser().is_absolute()
+        return (
+            path
+            if stays
+            else Path(os.path.relpath((file.parent / path).resolve(), selection.folder.resolve())).as_posix()
+        )
+
+    lists = [(document, "data"), (document.get("augment", {}), "noise")]
+    for part, key in lists + [(each, "data") for each in document.get("classes", {}).values()]:
+        if key in part:
+            part[key] = [moved(path) for path in part[key]]
+    for own in document.get("own_data", ()):
+        own["folder"] = moved(own["folder"])
+    if (lender := document.get("gate", {}).get("model")) and lender not in shipped_models():
+        document["gate"]["model"] = moved(lender)
+    accuracy = selection.outcome.held_out["winner"].metrics["accuracy"]
+    note = f"# Features chosen by `beatforge select`: {accuracy:.2f}% accuracy on patients that the sweep never saw.\n"
+    return note + tomlkit.dumps(document)

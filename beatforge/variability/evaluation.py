@@ -1,0 +1,110 @@
+"""Scores the compiled classifier of an HRV model on records whose class its recipe tells."""
+
+import functools
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from beatforge_host_sim.hrv import run_hrv
+from beatforge_trainer.data import DATABASES, Source
+from beatforge_trainer.learn.hrv.beats import ClassData, record_beats
+from beatforge_trainer.learn.hrv.scores import ScreenScores
+from beatforge_trainer.parallel import Progress, map_on_cores, no_progress
+from beatforge_trainer.reference.arithmetic import Ints
+from beatforge_trainer.reference.errors import InputError
+from beatforge_trainer.reference.hrv.pipeline import COLUMNS
+from beatforge_trainer.reference.hrv.screen import NO_LABEL
+
+from .. import defaults
+from ..records import Data
+from .inputs import find_beat_records
+
+if TYPE_CHECKING:
+    from .model import HrvModel
+
+CAVEAT = (
+    "Each class comes from databases of its own, so a score may reflect how they were recorded and not the disease."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """One record."""
+
+    patient: str
+    truth: str | None
+    """The class that the recipe gives its database."""
+    trained_on: bool
+    scores: Ints
+    """A row for each window that shows that class."""
+    verdicts: dict[str, int]
+    """How many of those got each, commonest first."""
+
+
+@dataclass(frozen=True)
+class HrvEvaluation:
+    model: "HrvModel"
+    records: dict[str, Judged]
+    scores: ScreenScores | None
+    """Of the patients that the model has not seen."""
+    training_scores: ScreenScores | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "model": self.model.identity(),
+            "scores": self.scores.to_json() if self.scores else None,
+            "training": self.training_scores.to_json() if self.training_scores else None,
+            "records": {
+                name: {"class": each.truth, "trained_on": each.trained_on, "verdicts": each.verdicts}
+                for name, each in self.records.items()
+            },
+            "caveat": CAVEAT,
+        }
+
+
+def evaluate(model: "HrvModel", data: Data = defaults.DATA, *, progress: Progress = no_progress) -> HrvEvaluation:
+    """Runs each record's reference beats through the C. The patients that it was trained on are scored apart."""
+    labels, recipe = model.definition.labels, dict[str, Any](model.definition.provenance.recipe)
+    if not labels:
+        raise InputError(f"{model.name} has no classifier to score: give hrv-screen, or a model that you trained")
+    classes = {label: ClassData.model_validate(each) for label, each in recipe.get("classes", {}).items()}
+    sources = find_beat_records(data)
+    judged = map_on_cores(functools.partial(_judge, model, classes), sources, "Scoring", progress, "threads")
+
+    def score(trained_on: bool) -> ScreenScores | None:
+        known = [each for each in judged if each.truth and len(each.scores) and each.trained_on == trained_on]
+        if not known:
+            return None
+        counts = [len(each.scores) for each in known]
+        truth = np.repeat([labels.index(str(each.truth)) for each in known], counts)
+        patients, scores = np.repeat([each.patient for each in known], counts), np.vstack([e.scores for e in known])
+        return ScreenScores.of(labels, truth, patients, scores, tuple(recipe.get("contrast") or ()) or None)
+
+    records = {source.name: each for source, each in zip(sources, judged, strict=True)}
+    return HrvEvaluation(model, records, score(False), score(True))
+
+
+def _judge(model: "HrvModel", classes: dict[str, ClassData], source: Source) -> Judged:
+    definition, annotations = model.definition, source.annotations()
+    assert definition.classifier
+    beats = record_beats(source, annotations)
+    trace = run_hrv(model.library(beats.fs), beats)
+    numbers, verdicts = (trace.windows[:, COLUMNS.index(name)] for name in ("number", "label"))
+    inputs, outputs = definition.classifier.inputs, definition.classifier.outputs
+    scores = trace.stages["screen"].reshape(-1, inputs + outputs)[:, inputs:]
+    numbers, verdicts = numbers[verdicts != NO_LABEL], verdicts[verdicts != NO_LABEL]
+
+    database = source.name.partition("/")[0] if source.credit else None
+    owners = [label for label, each in classes.items() if database in [spec.partition(":")[0] for spec in each.data]]
+    truth = owners[0] if len(owners) == 1 and database in DATABASES else None
+    if truth:
+        seconds = definition.windows.seconds
+        shown = classes[truth].shows(annotations, beats.times[:1].sum() + numbers * seconds * beats.fs, seconds)
+        scores, verdicts = scores[shown], verdicts[shown]
+    trained = definition.provenance.records
+    counts = Counter(definition.labels[verdict] for verdict in verdicts).most_common()
+    return Judged(
+        source.patient, truth, source.patient in trained or source.digest() in trained.values(), scores, dict(counts)
+    )

@@ -1,0 +1,107 @@
+"""The sweep over subsets of features."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import beatforge
+from beatforge.training import load_recipe
+from beatforge_trainer.learn.families import Lda, RandomForest
+from beatforge_trainer.learn.selection import pool
+from beatforge_trainer.learn.selection.rankings import anova
+from beatforge_trainer.learn.selection.sweep import Sweep
+from beatforge_trainer.learn.table import Table
+from beatforge_trainer.parallel import no_progress
+
+FOREST = RandomForest(trees=9, depth=4)
+CANDIDATES = {name: [column] for column, name in enumerate("abcdefghi")}
+
+
+@pytest.fixture(scope="module")
+def table():
+    """Only the first two of nine features tell the four classes apart, and it takes both."""
+    classes = np.tile(np.arange(4), 120)
+    features = np.random.default_rng(0).integers(-100, 100, (480, 9))
+    features[:, :2] += 300 * np.column_stack([classes % 2, classes // 2])
+    return Table(tuple("wxyz"), features, classes, np.repeat([f"p{n}" for n in range(12)], 40))
+
+
+@pytest.mark.parametrize(("family", "k", "count"), [(FOREST, 5, 126), (Lda(), 3, 84)])
+def test_the_sweep_finds_the_features_that_matter(family, k, count, table, tmp_path):
+    outcome = Sweep(table, CANDIDATES, k, family, 0, tmp_path).run(no_progress)
+    assert len(set(outcome.subsets)) == len(outcome.accuracy) == count
+    assert bool(outcome.pooled_trees) == (family is FOREST)
+    assert {"a", "b"} <= set(outcome.winner)
+    assert outcome.bands["top_5"]["a"] == outcome.band_size(5)
+    assert outcome.bands["bottom_10"]["a"] == 0
+    assert set(list(outcome.anova)[:2]) == set(list(outcome.information_gain)[:2]) == {"a", "b"}
+    assert outcome.information_gain["a"] == pytest.approx(1, abs=0.05)
+    assert outcome.held_out["winner"].metrics["accuracy"] > 95
+
+
+def test_every_subset_has_a_whole_forest_of_its_own_features(table, tmp_path):
+    sweep = Sweep(table, CANDIDATES, 5, FOREST, 0, tmp_path)
+    assert len(sweep.pool) < len(sweep.subsets) * FOREST.trees / 4
+    for subset in sweep.subsets:
+        trees = sweep.pool[pool.usable(sweep.pool, subset)].tolist()
+        assert len(trees) >= FOREST.trees
+        assert {column for bits in trees for column in range(9) if bits >> column & 1} <= set(subset)
+
+
+def test_held_out_patients_have_no_part_in_the_choice(table, tmp_path):
+    first = Sweep(table, CANDIDATES, 2, Lda(), 0, tmp_path).run(no_progress)
+    unseen = np.isin(table.patients, first.held_out_patients)
+    spoiled = replace(table, classes=np.where(unseen, 3 - table.classes, table.classes))
+    second = Sweep(spoiled, CANDIDATES, 2, Lda(), 0, tmp_path).run(no_progress)
+    assert np.array_equal(first.accuracy, second.accuracy)
+    assert first.anova == second.anova
+    assert second.held_out["winner"].metrics["accuracy"] < 5
+
+
+def test_a_stopped_sweep_does_only_the_rest_and_gives_the_same(table, tmp_path):
+    def stop(description, done, total):
+        if done == 2:
+            raise KeyboardInterrupt
+
+    def sweep(folder):
+        return Sweep(table, CANDIDATES, 5, FOREST, 0, tmp_path / folder)
+
+    whole, rest = {}, {}
+    expected = sweep("whole").run(lambda description, _, total: whole.update({description: total}))
+    with pytest.raises(KeyboardInterrupt):
+        sweep("stopped").run(stop)
+    assert (sweep("stopped").estimate()[1], sweep("new").estimate()[1]) == (True, False)
+    resumed = sweep("stopped").run(lambda description, _, total: rest.update({description: total}))
+    assert rest["Growing trees"] <= whole["Growing trees"] - 2
+    assert np.array_equal(resumed.accuracy, expected.accuracy)
+
+
+def test_anova_is_scipys(table):
+    expected = stats.f_oneway(*(table.features[table.classes == each] for each in range(4))).statistic
+    assert anova(table) == pytest.approx(expected)
+
+
+def test_select_writes_a_recipe_that_trains_from_its_new_folder(recipe, command, tmp_path):
+    status, out, err = command("select", recipe, "-k", 8, "-o", tmp_path, "--json")
+    assert status == 0, err
+    assert err.index("The sweep will take about") < err.index("Scoring subsets")
+    result = json.loads(out)
+    assert result["subsets"] == len((tmp_path / "subsets.csv").read_text().splitlines()) - 1 == 9
+    assert not set(result["swept_patients"]) & set(result["held_out_patients"])
+    assert (tmp_path / "selection.png").read_bytes().startswith(b"\x89PNG")
+    assert "a comment that selection keeps" in (tmp_path / "recipe.toml").read_text()
+    assert list(beatforge.train(tmp_path / "recipe.toml").definition.features) == result["winner"]
+    assert "k must be 1 to 9" in command("select", recipe, "-k", 10, "-o", tmp_path)[2]
+
+
+def test_select_chooses_among_a_beat_recipes_groups(command, tmp_path):
+    data = [f"synthetic:{seed}" for seed in range(1, 5)]
+    (tmp_path / "beats.toml").write_text(f'data = {data}\n[beats]\nclassifier = {{ family = "lda" }}\n')
+    status, out, err = command("select", tmp_path / "beats.toml", "-k", 1, "-o", tmp_path / "out")
+    assert status == 0, err
+    assert "patients that the sweep never saw" in out
+    winner = json.loads((tmp_path / "out/selection.json").read_text())["winner"]
+    assert [group.group for group in load_recipe(tmp_path / "out/recipe.toml").beats.features] == winner

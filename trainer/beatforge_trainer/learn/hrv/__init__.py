@@ -1,0 +1,1 @@
+"""Trains a classifier on the HRV indices of windows (docs/hrv.md)."""
