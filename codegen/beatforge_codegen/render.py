@@ -27,6 +27,7 @@ from beatforge_trainer.reference.model import Model
 from .environment import LINE_LENGTH, check_prefix, environment, render
 from .kernels import render_classifiers
 from .library import Library
+from .paths import keep_paths
 from .targets import find_target
 
 SLIDE = 6
@@ -84,6 +85,8 @@ def render_library(model: Model, binding: Binding, prefix: str = "ecg", target: 
         "classifiers": render_classifiers({"gate": model.gate, "beat": model.beats}, prefix).rstrip(),
     }
     header, source = (_align_comments(render(name, prefix, **context)) for name in ("ecg.h.j2", "ecg.c.j2"))
+    if target:
+        source = keep_paths(source, find_target(target).paths)
     return Library(prefix, binding, header, source, pipeline.STAGES)
 
 

@@ -56,33 +56,36 @@ class Target:
     gcc: Gcc | None = None
     gcc_flags: tuple[str, ...] = ()
     zig_flags: tuple[str, ...] | None = None
+    paths: tuple[str, ...] = ()
+    """The fast paths that it can take, from `paths.PATH_MACROS`."""
 
     @property
     def can_profile(self) -> bool:
         return isinstance(self.emulator, Unicorn | Simavr)
 
 
-def _cortex(name: str, emulator: Unicorn | QemuBoard, *, helium: bool = False) -> Target:
+def _cortex(name: str, emulator: Unicorn | QemuBoard, *paths: str) -> Target:
     # The C has no floats, but compilers offer Helium only where they may use the FPU's registers.
-    float_abi, zig_abi, zig_features = ("hard", "eabihf", "+mve") if helium else ("soft", "eabi", "")
+    float_abi, zig_abi, zig_features = ("hard", "eabihf", "+mve") if "helium" in paths else ("soft", "eabi", "")
     return Target(
         name,
         emulator,
         Gcc("arm-none-eabi-gcc", "gcc-arm-none-eabi"),
         (f"-mcpu={name}", "-mthumb", f"-mfloat-abi={float_abi}"),
         ("-target", f"thumb-freestanding-{zig_abi}", f"-mcpu={name.replace('-', '_')}{zig_features}"),
+        paths,
     )
 
 
 TARGETS = {
     target.name: target
     for target in (
-        _cortex("cortex-m0", Unicorn("arm", "UC_CPU_ARM_CORTEX_M0")),
+        _cortex("cortex-m0", Unicorn("arm", "UC_CPU_ARM_CORTEX_M0"), "thumb1"),
         _cortex("cortex-m3", QemuBoard("mps2-an385")),  # unicorn's M3 wrongly accepts DSP instructions
-        _cortex("cortex-m4", Unicorn("arm", "UC_CPU_ARM_CORTEX_M4")),
-        _cortex("cortex-m7", QemuBoard("mps2-an500")),
-        _cortex("cortex-m33", QemuBoard("mps2-an505", code_address=0x1000_0000, ram_address=0x3800_0000)),
-        _cortex("cortex-m55", QemuBoard("mps3-an547"), helium=True),
+        _cortex("cortex-m4", Unicorn("arm", "UC_CPU_ARM_CORTEX_M4"), "arm-dsp"),
+        _cortex("cortex-m7", QemuBoard("mps2-an500"), "arm-dsp"),
+        _cortex("cortex-m33", QemuBoard("mps2-an505", code_address=0x1000_0000, ram_address=0x3800_0000), "arm-dsp"),
+        _cortex("cortex-m55", QemuBoard("mps3-an547"), "arm-dsp", "helium"),
         Target(
             "rv32imc",
             Unicorn("riscv", "UC_CPU_RISCV32_SIFIVE_E31"),
@@ -91,7 +94,9 @@ TARGETS = {
             ("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32+m+c"),
         ),
         # The ATmega328P's instructions and timings, with the memory to measure a model that is too large for one.
-        Target("avr", Simavr("atmega1284p"), Gcc("avr-gcc", "gcc-avr avr-libc"), ("-mmcu=atmega1284p",)),
+        Target(
+            "avr", Simavr("atmega1284p"), Gcc("avr-gcc", "gcc-avr avr-libc"), ("-mmcu=atmega1284p",), paths=("avr",)
+        ),
         Target("hexagon", QemuHexagon(), zig_flags=("-target", "hexagon-linux-none", "-mcpu=hexagonv67")),
     )
 }
