@@ -19,7 +19,7 @@ from .model import Model, load
 from .profiling import BENCHMARK_RECORDS, Footprint
 from .records import Data, find_records
 from .report import render_model_page
-from .shipped import StrPath, find_recipe
+from .shipped import StrPath, find_recipe, is_hrv_recipe
 from .verification import Verdict
 
 MODEL_FILE = "model.json"
@@ -72,6 +72,8 @@ def build(
     if recipe and model:
         raise InputError("a build either trains a recipe or takes a finished model: give only one")
     folder = Path(folder)
+    if recipe and is_hrv_recipe(recipe):
+        raise InputError(f"{recipe} is an HRV recipe, and a build is of an ECG model: use train, export and verify")
     recipe = None if recipe is None else find_recipe(recipe)
     records = find_records(data, channel, fs=fs, unit=unit, gain=gain, overrule=False)
     first = records[0].recording(channel)

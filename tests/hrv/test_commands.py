@@ -126,6 +126,7 @@ def test_profile_holds_a_budget(command):
     ("arguments", "message"),
     [
         (["run", "hrv-screen", "any.csv"], "is an HRV model"),
+        (["build", "hrv-screen", "-o", "never"], "is an HRV recipe"),
         (["evaluate", "hrv"], "no classifier"),
         (["verify", "hrv", "--channel", 1], "--channel does not apply"),
         (["export", "default", "--fs", 250, "-o", "never"], "--gain"),
