@@ -11,7 +11,7 @@ from ..reference.binding import SUBTICKS, bind
 from ..reference.gate import Evidence
 from ..reference.pipeline import gather
 from .augment import Strip, disturb, recompose
-from .augment.strip import ATRIAL, VENTRICULAR, Floats, Random
+from .augment.strip import ATRIAL, NORMAL, UNKNOWN, VENTRICULAR, Floats, Random
 from .recipe import Recipe
 
 STRIP_S = 120
@@ -103,7 +103,11 @@ def _excerpt(leads: list[Strip], random: Random) -> Strip:
         start = float(np.clip(random.choice(ectopic) - random.uniform(0, STRIP_S), 0, room))
     angle = random.uniform(0, np.pi) * (len(leads) > 1 and random.random() < 0.5)
     cuts = [lead.cut(start, STRIP_S) for lead in leads]
-    return replace(cuts[0], millivolts=np.cos(angle) * cuts[0].millivolts + np.sin(angle) * cuts[-1].millivolts)
+    millivolts = np.cos(angle) * cuts[0].millivolts + np.sin(angle) * cuts[-1].millivolts
+    # Cut off from its abrupt start, an atrial run looks like a fast sinus rhythm, and would teach that those are S.
+    classes = cuts[0].classes
+    startless = (classes == ATRIAL) & (np.cumsum(classes == NORMAL) < 3)
+    return replace(cuts[0], millivolts=millivolts, classes=np.where(startless, UNKNOWN, classes))
 
 
 def _opening(strip: Strip, noises: Sequence[Strip], random: Random) -> Strip:
