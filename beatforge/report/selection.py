@@ -16,7 +16,7 @@ def draw_selection(outcome: Outcome) -> tuple[str, bytes]:
     """As SVG and as PNG."""
     ranked, count = outcome.accuracy[outcome.ranked], len(outcome.subsets)
     rank = Axis.spanning("Subsets, best first (%)", 0, 100, 1140)
-    accuracy = Axis.spanning("Accuracy (%)", ranked[-1], ranked[0], 300)
+    accuracy = Axis.spanning("Accuracy (%)", min(ranked[-1], 99), ranked[0], 300)
     shown = np.unique([0, *spread_evenly(count, MOST_POINTS), count - 1])
     steps = points(rank, accuracy, np.column_stack([shown, shown + 1]).ravel() * 100 / count, ranked[shown].repeat(2))
     bands = outcome.bands
