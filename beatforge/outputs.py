@@ -26,8 +26,8 @@ def json_text(document: object) -> str:
 
 
 def check_file(path: Path) -> None:
-    """Only a file that is as we left it may be replaced."""
-    _check(path, lambda file: _receipt(file).exists())
+    """Only a file that is as we left it may be replaced, whether we wrote it alone or with its folder."""
+    _check(path, lambda file: _receipt(file).exists() or (file.name, _file_sha256(file)) in _read_ledger(file.parent))
 
 
 def write_file(path: Path, content: str | bytes | Iterable[str]) -> None:

@@ -10,10 +10,6 @@ FILES = {"src/a.c": "one", "b.txt": "two"}
 CHANGED = {"src/a.c": "three", "b.txt": "four"}
 
 
-def is_ours(content):
-    return content.startswith(b"ours")
-
-
 def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*") if path.is_file()}
 
@@ -32,19 +28,28 @@ def fail_on_call(monkeypatch, owner, name, number, error):
 
 def test_a_file_replaces_only_one_of_ours(tmp_path):
     path = tmp_path / "new" / "file"
-    outputs.write_file(path, "ours 1", is_ours)
-    outputs.write_file(path, "ours 2", is_ours)
+    outputs.write_file(path, "ours 1")
+    outputs.write_file(path, "ours 2")
     assert contents(tmp_path) == {"new/file": "ours 2"}
     path.write_text("theirs")
     with pytest.raises(InputError, match="not written by beatforge"):
-        outputs.write_file(path, "ours 3", is_ours)
+        outputs.write_file(path, "ours 3")
     assert path.read_text() == "theirs"
 
 
+def test_a_file_replaces_one_that_came_with_its_folder_unless_it_was_edited(tmp_path):
+    outputs.write_folder(tmp_path, {"kept": "as written", "edited": "as written"})
+    (tmp_path / "edited").write_text("improved")
+    outputs.write_file(tmp_path / "kept", "retrained")
+    with pytest.raises(InputError, match="was edited"):
+        outputs.write_file(tmp_path / "edited", "retrained")
+    assert contents(tmp_path).items() >= {"kept": "retrained", "edited": "improved"}.items()
+
+
 def test_a_link_is_written_through(tmp_path):
-    (tmp_path / "real").write_text("ours 1")
+    outputs.write_file(tmp_path / "real", "ours 1")
     (tmp_path / "link").symlink_to("real")
-    outputs.write_file(tmp_path / "link", "ours 2", is_ours)
+    outputs.write_file(tmp_path / "link", "ours 2")
     assert (tmp_path / "link").is_symlink()
     assert (tmp_path / "real").read_text() == "ours 2"
 
@@ -56,7 +61,7 @@ def test_a_link_is_written_through(tmp_path):
 def test_a_path_that_cannot_be_written_is_refused_beforehand(tmp_path, name, complaint):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match=complaint):
-        outputs.check_file(tmp_path / name, is_ours)
+        outputs.check_file(tmp_path / name)
 
 
 def test_a_folder_is_rewritten_around_other_files(tmp_path):
