@@ -1,6 +1,5 @@
 """The command line: a thin layer on the API (docs/command-line.md)."""
 
-import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ import typer
 from beatforge_trainer.reference.errors import BeatforgeError
 
 from . import commands
+from .terminal import drop_unwritable_stdout
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -32,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail("there is not enough memory: use shorter or fewer recordings")
     except OSError as error:
-        _drop_unwritable_stdout()
+        drop_unwritable_stdout()
         return _fail(f"{error.strerror or error}: {error.filename}" if error.filename else error.strerror or str(error))
     if status == INTERRUPTED:
         print("Interrupted.", file=sys.stderr)
@@ -77,11 +77,3 @@ def _root(
 def _fail(message: str) -> int:
     print(f"Error: {message}", file=sys.stderr)
     return BAD_INPUT
-
-
-def _drop_unwritable_stdout() -> None:
-    """Python would try it again on its way out, and complain a second time."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,4 +1,4 @@
-"""Follows a live stream, which only Ctrl-C may ever end."""
+"""Follows a live stream, which may have no end of its own."""
 
 import contextlib
 import errno
@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from beatforge_trainer.data import RecordingStream
 from beatforge_trainer.data.scale import Counts
@@ -14,20 +15,34 @@ from ..event_files import CSV_HEADER, csv_row, json_row
 from ..events import Events
 from ..model import Model
 from ..running import join
+from .terminal import drop_unwritable_stdout
 
 
 def print_as_they_come(model: Model, recording: RecordingStream, as_json: bool) -> Events:
     """Prints a line of CSV or JSON for each event, and gives them all at the end."""
+    has_reader = as_json or print_line(CSV_HEADER)
+
+    def chunks() -> Iterator[Counts]:
+        return _until_interrupted(takewhile(lambda _: has_reader, recording.chunks()))
 
     def parts() -> Iterator[Events]:
-        for events in model.follow(replace(recording, chunks=lambda: _until_interrupted(recording.chunks()))):
+        nonlocal has_reader
+        for events in model.follow(replace(recording, chunks=chunks)):
             for event in events:
-                print(json_row(event) if as_json else csv_row(event), flush=True)
+                has_reader &= print_line(json_row(event) if as_json else csv_row(event))
             yield events
 
-    if not as_json:
-        print(CSV_HEADER, flush=True)
     return join(parts())
+
+
+def print_line(line: str) -> bool:
+    """False if its reader has just gone. Ctrl-C also ends a `| tee`, and that must not cost the outputs."""
+    try:
+        print(line, flush=True)
+    except BrokenPipeError:
+        drop_unwritable_stdout()
+        return False
+    return True
 
 
 def _until_interrupted(chunks: Iterator[Counts]) -> Iterator[Counts]:

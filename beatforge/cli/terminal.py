@@ -1,6 +1,7 @@
 """Results on stdout and progress on stderr. Rich is imported on use, so that `--help` does not wait for it."""
 
 import contextlib
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -94,3 +95,11 @@ def _printable(text: str) -> str:
     encoding = sys.stdout.encoding or "utf-8"
     visible = "".join(letter if letter.isprintable() or letter == "\n" else "?" for letter in text)
     return visible.encode(encoding, "replace").decode(encoding)
+
+
+def drop_unwritable_stdout() -> None:
+    """Python would try it again on its way out, and complain a second time."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -116,6 +116,18 @@ def test_a_live_stream_prints_events_as_they_come_and_ends_on_ctrl_c(cli, log):
     assert 'class="strip"' in Path("live.html").read_text()
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs pipes that break")
+def test_a_live_stream_whose_reader_goes_still_writes_its_output(cli, log):
+    command = [sys.executable, "-m", "beatforge", *f"run default - {OPTIONS} -o live.csv".split()]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        process.stdin.write("".join(f"{count}\n" for count in log[: 20 * 250]))
+        process.stdin.flush()
+        printed = "".join(process.stdout.readline() for _ in range(20))
+        process.stdout.close()
+    assert process.returncode == 0
+    assert Path("live.csv").read_text().startswith(printed)
+
+
 def test_a_stream_gives_the_events_and_the_strips_of_the_file(cli, log, monkeypatch):
     whole = cli("run default log.txt --json --plot file.svg", OPTIONS).json()
     with Path("log.txt").open() as stream:

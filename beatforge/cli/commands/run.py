@@ -43,7 +43,7 @@ def command(
     from ...event_files import check_events_file, json_head, json_pieces, write_events
     from ...model import load
     from ...report import check_page, check_plot, write_holter_page, write_plot
-    from ..live import print_as_they_come
+    from ..live import print_as_they_come, print_line
     from ..views.events import show_source, show_summary
 
     analyser, is_live = load(model), file == STDIN
@@ -72,8 +72,11 @@ def command(
             write_holter_page(report, analyser, recording, events)
 
     if as_json:
-        sys.stdout.writelines([json.dumps(json_head(events, facts)), "\n"] if is_live else json_pieces(events, facts))
-        sys.stdout.flush()
+        if is_live:
+            print_line(json.dumps(json_head(events, facts)))
+        else:
+            sys.stdout.writelines(json_pieces(events, facts))
+            sys.stdout.flush()
         return
     with contextlib.redirect_stdout(sys.stderr if is_live else sys.stdout):  # a live stream's stdout is its CSV
         if not is_live:
