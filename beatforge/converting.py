@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from beatforge_trainer.data.failures import reading
 from beatforge_trainer.learn.convert import lower_source, read_estimator
 from beatforge_trainer.reference.errors import InputError
 
@@ -32,7 +33,8 @@ def convert(model: Any, X: ArrayLike, *, labels: Sequence[str] | None = None, ma
 
         if majority:
             raise InputError("a majority vote is for a random forest, not for a network")
-        source = read_onnx(model, rows)
+        with reading(model):
+            source = read_onnx(model, rows)
     else:
         source = read_estimator(model, majority)
     rows = as_rows(rows, source.inputs)

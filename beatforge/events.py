@@ -7,10 +7,12 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from beatforge_trainer.reference.errors import InputError
 from beatforge_trainer.reference.events import BEAT_CLASSES, BEAT_LABELS, LABELS, Kind
 
 _KIND_NAMES = np.array([kind.name.lower() for kind in Kind])
 _LABEL_NAMES = np.array(LABELS)
+_EPISODE_NAMES = [name for name in LABELS if name not in BEAT_LABELS]
 _BATCH = 4096
 """Events that are turned into Python objects at a time."""
 
@@ -68,6 +70,8 @@ class Events:
 
     def episodes(self, label: str) -> NDArray[np.int64]:
         """A row of start and end sample for each episode, such as `UNREADABLE`. One still open ends at `length`."""
+        if label not in _EPISODE_NAMES:
+            raise InputError(f"no kind of episode is called {label!r}: choose from {', '.join(_EPISODE_NAMES)}")
         marks = self._episode_marks
         marks = marks[marks.label == label]
         edges = marks.sample.tolist()

@@ -54,6 +54,12 @@ def test_bad_signals_are_refused(model, signal, fs, complaint):
         model.run(signal, fs)
 
 
+@pytest.mark.parametrize("label", ["unreadable", "V"])
+def test_an_unknown_kind_of_episode_is_not_reported_as_absent(model, label):
+    with pytest.raises(beatforge.InputError, match="choose from UNREADABLE"):
+        model.run(np.zeros(1000), 250).episodes(label)
+
+
 def test_events_read_as_rows_and_as_columns():
     rows = [(100, Kind.QRS, 0, 0), (100, Kind.BEAT, 2, 0), (150, Kind.BEAT, 0, 500)]
     rows += [(at, kind, UNREADABLE, 0) for at, kind in ((200, 2), (300, 3), (900, 2))]

@@ -111,6 +111,8 @@ def test_what_cannot_be_expressed_is_refused_by_name(layers, message):
 
 
 def test_a_bad_file_or_the_wrong_rows_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"bad\.onnx is missing"):
+        beatforge.convert(tmp_path / "bad.onnx", signals((9,), 9))
     (tmp_path / "bad.onnx").write_text("not a network")
     with pytest.raises(InputError, match="not a sound ONNX"):
         beatforge.convert(tmp_path / "bad.onnx", signals((9,), 9))
