@@ -1,5 +1,6 @@
 """An export, as each build system takes it."""
 
+import re
 import subprocess
 
 import pytest
@@ -55,6 +56,17 @@ def test_cmake_builds_the_example_and_it_prints_what_run_gives(model, ecg, cmake
     counts = ecg[0].counts
     built = cmake_build(model.export(tmp_path / "library", 250, 1000).folder)
     printed = call(built / "stdin_beats", stdin="\n".join(map(str, counts))).splitlines()
+    assert len(printed) > 50
+    assert printed == [f"{beat.sample} {beat.label}" for beat in model.run(counts, 250, gain=1000).beats]
+
+
+def test_the_example_in_the_manual_prints_what_run_gives(model, ecg, require_tool, pytestconfig, tmp_path):
+    manual = (pytestconfig.rootpath / "docs" / "c-api.md").read_text(encoding="utf-8")
+    source, program = model.export(tmp_path, 250, 1000).folder / "src", tmp_path / "example"
+    (source / "main.c").write_text(re.search(r"```c\n(.*?)```", manual, re.DOTALL)[1])
+    call(require_tool("cc", "gcc"), "-std=c99", "-Wall", "-Wextra", "-Werror", *source.glob("*.c"), "-o", program)
+    counts = ecg[0].counts
+    printed = subprocess.check_output(program, input=counts.astype("int16").tobytes()).decode().splitlines()
     assert len(printed) > 50
     assert printed == [f"{beat.sample} {beat.label}" for beat in model.run(counts, 250, gain=1000).beats]
 
