@@ -9,8 +9,10 @@ Everything is built by the same compiler at -O2 and counted in the same emulator
 floats in memory, and an FPU on the Cortex-M4. m2cgen's doubles are changed to floats, in its favour.
 """
 
+import contextlib
 import re
 import sys
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -174,6 +176,7 @@ def families() -> None:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1), warnings.catch_warnings():
+    # emlearn builds in ./tmp, and leaves it there.
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch), threadpool_limits(1):
         warnings.simplefilter("ignore")
         families() if "families" in sys.argv else costs()
