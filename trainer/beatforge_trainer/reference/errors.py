@@ -5,7 +5,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pydantic import ValidationError
 
-_WORDING = {"extra_forbidden": "there is no such key", "missing": "this key is missing"}
+_WORDING = {
+    "extra_forbidden": "there is no such key",
+    "missing": "this key is missing",
+    "union_tag_not_found": "its `family` or `group` key is missing or misspelt",
+}
 
 
 class BeatforgeError(Exception):

@@ -29,7 +29,8 @@ FAR_BELOW = 2 * OCTAVE
 SURE = 8 * SCORE_ONE
 """A higher score says no more."""
 CONVINCING = 3 * SCORE_ONE // 2
-"""The score that it takes to end an unreadable episode."""
+"""The score that it takes where a false beat does most harm: to end an unreadable episode, or for a candidate as faint
+as a P wave, which would hide a standstill of the ventricles."""
 SETTLED = 8
 """Beats after which running means stop moving faster."""
 
@@ -103,11 +104,13 @@ class History:
     noise: int = 0
     """The level between beats, over that of the beats."""
 
+    def is_faint(self, level: int) -> bool:
+        return min(self.steady_level, self.last_level) - level > FAR_BELOW
+
     def dismisses(self, tick: int, level: int, crest: int) -> bool:
         """Most P and T waves are too faint to be worth a classifier's time, unless a beat is overdue."""
-        faint = min(self.steady_level, self.last_level) - level > FAR_BELOW and crest > OCTAVE
         wait = min(max(tick * SUBTICKS - self.last_centre, 0), LONGEST)
-        return faint and log(wait) < self.usual_interval + OCTAVE // 2
+        return self.is_faint(level) and crest > OCTAVE and log(wait) < self.usual_interval + OCTAVE // 2
 
     def note_beat(self, centre: int, interval: int, level: int, floor: int, from_normal: int, nearest: int) -> None:
         seen, wait = self.seen, log(interval)
@@ -179,7 +182,7 @@ def detect(evidence: Evidence, judge: Judge) -> Detections:
         score = judge(index, features[index])
         judged.append(index)
         scores.append(score)
-        if score <= (CONVINCING if quality.unreadable else 0):
+        if score <= (CONVINCING if quality.unreadable or past.is_faint(level) else 0):
             continue
 
         interval = 0 if quality.broken else since

@@ -69,7 +69,7 @@ def measure_shapes(signal: Ints, ticks: Ints) -> Shapes:
     raw = nearest[:, :-1] * (SUBTICKS - fraction) + nearest[:, 1:] * fraction
 
     energy = (raw**2).sum(axis=1)
-    scale = (NORM << SCALE_BITS) // _root(energy + LEAST_LENGTH**2)
+    scale = (NORM << SCALE_BITS) // root(energy + LEAST_LENGTH**2)
     shape = raw * scale[:, None] >> SCALE_BITS
     return Shapes(
         centre=(ticks - CORE) * SUBTICKS + start,
@@ -85,9 +85,9 @@ def measure_shapes(signal: Ints, ticks: Ints) -> Shapes:
     )
 
 
-def _root(values: Ints) -> Ints:
+def root(values: Ints) -> Ints:
     """Square roots to 0.2%, by two of Newton's steps."""
-    root = 1 << ((top_bits(values) + 1) >> 1)
+    guess = 1 << ((top_bits(values) + 1) >> 1)
     for _ in range(2):
-        root = (root + values // root) >> 1
-    return root
+        guess = (guess + values // guess) >> 1
+    return guess

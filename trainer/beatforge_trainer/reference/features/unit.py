@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from ..arithmetic import Ints
-from ..shape import LEAST_LENGTH, SCALE_BITS, _root
+from ..shape import LEAST_LENGTH, SCALE_BITS, root
 from .base import BeatTable
 from .excerpt import ExcerptGroup, Tick, saturate
 
@@ -28,5 +28,5 @@ class UnitGroup(ExcerptGroup):
     def unit_excerpt(self, beats: BeatTable) -> Ints:
         rows = self.excerpt(beats)
         rows -= rows.sum(axis=1, keepdims=True) // self.points
-        length = _root(np.maximum((rows**2).sum(axis=1, keepdims=True), LEAST_LENGTH**2))
+        length = root(np.maximum((rows**2).sum(axis=1, keepdims=True), LEAST_LENGTH**2))
         return saturate(rows * ((1 << UNIT_BITS + SCALE_BITS) // length) >> SCALE_BITS, UNIT_BITS)
