@@ -10,6 +10,7 @@ from itertools import takewhile
 
 from beatforge_trainer.data import RecordingStream
 from beatforge_trainer.data.scale import Counts
+from beatforge_trainer.reference.errors import InputError
 
 from ..event_files import CSV_HEADER, csv_row, json_row
 from ..events import Events
@@ -18,12 +19,17 @@ from ..running import join
 from .terminal import drop_unwritable_stdout
 
 
-def print_as_they_come(model: Model, recording: RecordingStream, as_json: bool) -> Events:
-    """Prints a line of CSV or JSON for each event, and gives them all at the end."""
+def print_as_they_come(model: Model, recording: RecordingStream, as_json: bool) -> tuple[Events, InputError | None]:
+    """Prints a line of CSV or JSON for each event. Gives them all at the end, with any fault that ended the stream."""
     has_reader = as_json or print_line(CSV_HEADER)
+    fault = None
 
     def chunks() -> Iterator[Counts]:
-        return _until_interrupted(takewhile(lambda _: has_reader, recording.chunks()))
+        nonlocal fault
+        try:
+            yield from _until_interrupted(takewhile(lambda _: has_reader, recording.chunks()))
+        except InputError as error:  # such as the clock of a board that was reset: the hours before it are still good
+            fault = error
 
     def parts() -> Iterator[Events]:
         nonlocal has_reader
@@ -32,7 +38,7 @@ def print_as_they_come(model: Model, recording: RecordingStream, as_json: bool) 
                 has_reader &= print_line(json_row(event) if as_json else csv_row(event))
             yield events
 
-    return join(parts())
+    return join(parts()), fault
 
 
 def print_line(line: str) -> bool:

@@ -161,6 +161,14 @@ def test_mitdb_gives_ds2_as_the_headline_and_the_paced_records_apart(cli, data_r
     assert list(cli("evaluate default --data mitdb:102 --json").json()["records"]) == ["mitdb/102"]
 
 
+def test_a_reset_board_is_an_error_that_keeps_the_beats_before_it(cli, log, monkeypatch):
+    rows = "".join(f"{4 * index},{count}\n" for index, count in enumerate(log[: 20 * 250]))
+    pieces = [b"", rows.encode(), f"time_ms,ecg\n{rows}".encode()]
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(read1=lambda size: pieces.pop()))
+    assert cli("run default - -o live.csv --gain 1000").status == 2
+    assert Path("live.csv").read_text().count(",beat,") >= 15
+
+
 def test_a_pulled_cable_ends_the_recording(cli, log, monkeypatch):
     pieces = [Path("log.txt").read_bytes()]
 

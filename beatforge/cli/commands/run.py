@@ -59,10 +59,10 @@ def command(
                 recording = stack.enter_context(recording.replayable())
             with contextlib.redirect_stdout(sys.stderr):
                 show_source(recording)
-            events = print_as_they_come(analyser, recording, as_json)
+            events, fault = print_as_they_come(analyser, recording, as_json)
         else:
             recording = open_recording(file, channel, fs=fs, unit=unit, gain=gain)
-            events = analyser.analyse(recording)
+            events, fault = analyser.analyse(recording), None
         facts = _facts(analyser, recording)
         if output:
             write_events(output, events, facts)
@@ -70,6 +70,8 @@ def command(
             write_plot(plot, recording, events)
         if report:
             write_holter_page(report, analyser, recording, events)
+    if fault:
+        raise fault
 
     if as_json:
         if is_live:
