@@ -111,7 +111,15 @@ class Clock:
             if not len(held.numbers):
                 continue
             stamps = np.append(context, held.stamps)
-            rises = np.diff(floor := self._floor(self._lag(stamps)), prepend=floor[0])[len(context) :]
+            floor = self._floor(lag := self._lag(stamps))
+            rises = np.diff(floor, prepend=floor[0])[len(context) :]
+            # The floor looks ahead, so a fall near the start of a block shows only against the context's own lag.
+            # That may be a whole window late, so it is given more room.
+            fall = floor[0] - lag[0] if len(context) else 0
+            if not may_restart and min(fall / 4, rises.min()) < -self.tolerance - self.window * self.period / 4:
+                raise InputError(
+                    f"the timestamps of {file} jump back: split it there, or give --fs to read straight on"
+                )
             ready = len(rises)
             recent = stamps[-self.window - 1 :]
             if block is None:  # the floor has nothing ahead to rest on
@@ -119,13 +127,11 @@ class Clock:
                 tail[tail < self.tolerance + 2 * self.jitter] = 0
             elif (np.abs(np.diff(recent) - self.period) > self.tolerance).any():
                 ready = max(0, ready - self.window)
-            yield self._placed(held.numbers[:ready], rises[:ready], file, may_restart, measured=block is not None)
+            yield self._placed(held.numbers[:ready], rises[:ready], file, measured=block is not None)
             context = stamps[: len(context) + ready][-2 * _GLITCH_ROWS - 1 :]
             held = Rows(held.numbers[ready:], held.stamps[ready:])
 
-    def _placed(self, numbers: Floats, rises: Floats, file: object, may_restart: bool, *, measured: bool) -> Placed:
-        if not may_restart and (rises < -self.tolerance - self.window * self.period / 4).any():
-            raise InputError(f"the timestamps of {file} jump back: split it there, or give --fs to read straight on")
+    def _placed(self, numbers: Floats, rises: Floats, file: object, *, measured: bool) -> Placed:
         if measured:
             steady = self._steady(rises)
             self.drift += float(steady.sum())
