@@ -20,12 +20,14 @@ from beatforge_trainer.reference import (
 )
 from beatforge_trainer.reference import binding as units
 from beatforge_trainer.reference.binding import Binding
-from beatforge_trainer.reference.events import LABEL_MEANINGS, Kind
-from beatforge_trainer.reference.features import Group, base, excerpt, waves
+from beatforge_trainer.reference.episodes import af, alarms, settings, tally, trends, vf
+from beatforge_trainer.reference.events import LABEL_MEANINGS, RHYTHM_MEANINGS, Kind
+from beatforge_trainer.reference.features import Group, PWave, base, excerpt, waves
 from beatforge_trainer.reference.model import Model
 
 from .environment import LINE_LENGTH, check_prefix, environment, render
 from .kernels import render_classifiers
+from .kernels.step import padded
 from .library import Library
 from .paths import keep_paths
 from .targets import find_target
@@ -39,6 +41,7 @@ KEPT_FRAMES = candidates.REACH + ceil((candidates.ENVELOPE_LAG + _FURTHEST_BACK)
 
 _DECLARATION = re.compile(r"#define |    +\w+ [^=(]+;")
 _STAGES = (arithmetic, units, condition, candidates, quality, shape, peak, templates, gate, base, pipeline)
+_EPISODE_STAGES = (settings, trends, af, vf, tally, alarms)
 
 
 @dataclass(frozen=True)
@@ -66,28 +69,38 @@ def render_library(model: Model, binding: Binding, prefix: str = "ecg", target: 
     constants = {name: value for module in _STAGES for name, value in _constants(module).items()}
     constants |= {"SLIDE": SLIDE, "KEPT_NOTES": KEPT_NOTES, "KEPT_FRAMES": KEPT_FRAMES, "log": arithmetic.log}
     offsets = [sum(group.width for group in model.features[:place]) for place in range(len(model.features))]
-    groups = [_render_group(*each, prefix, constants) for each in zip(model.features, offsets, strict=True)]
+    places, beat_vector = dict(zip(model.features, offsets, strict=True)), padded(model.beats.inputs)
+    classifiers, labels = {"gate": model.gate, "beat": model.beats}, LABEL_MEANINGS
+    if model.episodes:
+        if PWave() not in places:  # AF needs it, so it goes past the end of what the beat classifier reads
+            places[PWave()] = beat_vector
+            beat_vector += PWave().width
+        classifiers |= {"af": model.episodes.af.classifier, "vf": model.episodes.vf.classifier}
+        labels = labels | RHYTHM_MEANINGS
+        constants |= {name: value for module in _EPISODE_STAGES for name, value in _constants(module).items()}
+        constants["p_wave_at"] = places[PWave()]
+    groups = [_render_group(*each, prefix, constants) for each in places.items()]
     context = constants | {
         "model": model,
         "binding": binding,
         "target": target and find_target(target).name,
         "Kind": Kind,
-        "labels": LABEL_MEANINGS,
+        "labels": labels,
         "upsamples": binding.sample_span > binding.tick_span,
         "short_tick": binding.tick_span // binding.sample_span,
         "long_tick": binding.samples_for(1),
         "qrs_delay": pipeline.qrs_delay(binding),
         "beat_delay": pipeline.qrs_delay(binding) + binding.samples_for(base.LONGEST_WAIT * condition.FRAME),
         "drain": pipeline.drain_length(binding),
-        "beat_vector": -(-model.beats.inputs // 4) * 4,
+        "beat_vector": beat_vector,
         "groups": groups,
         "shared": {name: code for group in groups for name, code in group.shared.items()},
-        "classifiers": render_classifiers({"gate": model.gate, "beat": model.beats}, prefix).rstrip(),
+        "classifiers": render_classifiers(classifiers, prefix).rstrip(),
     }
     header, source = (_align_comments(render(name, prefix, **context)) for name in ("ecg.h.j2", "ecg.c.j2"))
     if target:
         source = keep_paths(source, find_target(target).paths)
-    return Library(prefix, binding, header, source, pipeline.STAGES)
+    return Library(prefix, binding, header, source, pipeline.stages_of(model))
 
 
 def _render_group(group: Group, offset: int, prefix: str, constants: dict[str, object]) -> _RenderedGroup:

@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 
 from ..reference.events import LABELS, OTHER, Kind
 
-_RHYTHM_NOTES = {"AF": "AFIB", "ASYSTOLE": "ASYS"}
+_RHYTHM_NOTES = {"AF": "AFIB", "ASYSTOLE": "ASYS", "SV_RUN": "SVTA", "BIGEMINY": "B", "TRIGEMINY": "T"}
 """Where PhysioNet's name differs from ours."""
+_COMMENTS = ("BRADYCARDIA", "TACHYCARDIA", "COUPLET", "PAUSE")
+"""Episodes that happen within a rhythm, and would cut it short if they were written as one."""
 _ALL_UNREADABLE = -1
 """The subtype of a noise mark that says so."""
 
@@ -62,6 +64,8 @@ def _marks(events: NDArray[np.void], labels: Sequence[str]) -> Iterator[_Mark]:
                 yield _Mark(sample, "~", _ALL_UNREADABLE if starts else 0)
             elif name == "VF":
                 yield _Mark(sample, "[" if starts else "]")
+            elif name in _COMMENTS:
+                yield _Mark(sample, '"', note=f"{name} {'start' if starts else 'end'}")
             else:
                 rhythms = [*rhythms, name] if starts else [rhythm for rhythm in rhythms if rhythm != name]
                 yield _Mark(sample, "+", note=f"({_RHYTHM_NOTES.get(rhythms[-1], rhythms[-1])}")

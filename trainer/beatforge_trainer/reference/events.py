@@ -22,7 +22,21 @@ LABEL_MEANINGS = {
     "UNREADABLE": "an episode: the signal is lost, constant, railed, or only noise",
     OTHER: "from a model that merges classes: a beat of any class that it does not name",
 }
-LABELS = tuple(LABEL_MEANINGS)
+RHYTHM_MEANINGS = {
+    "AF": "atrial fibrillation",
+    "BRADYCARDIA": "a slow rate",
+    "TACHYCARDIA": "a fast rate",
+    "VT": "ventricular tachycardia",
+    "SV_RUN": "a run of S beats",
+    "COUPLET": "two V beats in a row",
+    "BIGEMINY": "every second beat is V",
+    "TRIGEMINY": "every third beat is V",
+    "VF": "ventricular flutter or fibrillation, in which no beats are reported",
+    "ASYSTOLE": "no beat in a readable signal, reported while it lasts",
+    "PAUSE": "a long interval, reported once it is over",
+}
+"""The episodes of a model that follows rhythm."""
+LABELS = (*LABEL_MEANINGS, *RHYTHM_MEANINGS)
 """An event's label is an index into this."""
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, m
 
 from .arithmetic import FEATURE_LIMIT
 from .classifier import Classifier
+from .episodes.settings import Episodes
 from .errors import InputError, explain
 from .events import BEAT_LABELS, OTHER
 from .features import Group
@@ -45,6 +46,7 @@ class Model(_Part):
     gate: Classifier
     features: Annotated[tuple[Group, ...], Field(min_length=1)]
     beats: Classifier
+    episodes: Episodes | None = Field(default=None, exclude_if=lambda episodes: episodes is None)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

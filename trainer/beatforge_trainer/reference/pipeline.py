@@ -8,6 +8,7 @@ from .binding import SECOND, Binding
 from .candidates import REACH
 from .classifier import Classifier
 from .condition import FRAME
+from .episodes.monitor import EPISODE_STAGES, monitor
 from .events import EVENT, LABELS, Kind, Trace
 from .features import BeatTable, measure
 from .features.base import LONGEST_WAIT
@@ -19,6 +20,10 @@ DRAIN_FRAMES = REACH + 3
 LONGEST_RR = 25 * SECOND
 UNREADABLE = LABELS.index("UNREADABLE")
 STAGES = ("condition", "activity", "candidates", "quality", "shape", "gate_features", "gate", "features", "classifier")
+
+
+def stages_of(model: Model) -> tuple[str, ...]:
+    return STAGES + (EPISODE_STAGES if model.episodes else ())
 
 
 def drain_length(binding: Binding) -> int:
@@ -47,18 +52,24 @@ def peak_times(beats: BeatTable) -> Ints:
     return np.where(beats["own_lean"] >= 0, peaks.top[beats.candidate], peaks.bottom[beats.candidate])
 
 
+def label_beats(model: Model, features: Ints) -> Ints:
+    """As indices into `LABELS`."""
+    return np.array([LABELS.index(label) for label in model.beats.labels], np.int64)[model.beats.predict(features)]
+
+
 def analyse(model: Model, binding: Binding, counts: NDArray[np.integer], first_sample: int = 0) -> Trace:
     """The events, and the values of every stage, for `ecg_process` on all the counts and then `ecg_flush`."""
     evidence = gather(counts, binding)
     detections = run_gate(evidence, model.gate)
     beats = BeatTable(evidence, detections.beats)
     features = measure(model.features, beats)
-    labels = np.array([LABELS.index(label) for label in model.beats.labels])[model.beats.predict(features)]
+    labels = label_beats(model, features)
 
     frames, shapes, judged = evidence.frames, evidence.shapes, detections.judged
     every_frame, judged_at = np.arange(len(frames.gap)), evidence.candidates.frame[judged]
     labelled_at = np.minimum(np.append(beats.frame, len(every_frame))[1:], beats.frame + LONGEST_WAIT)
-    watched = (
+    rows = _event_rows(beats, labels, labelled_at, detections, binding, len(counts))
+    watched: tuple[tuple[Ints, Ints], ...] = (
         (every_frame, frames.signal.reshape(-1, FRAME)),
         (every_frame, frames.activity),
         (every_frame, evidence.candidates.levels),
@@ -69,26 +80,34 @@ def analyse(model: Model, binding: Binding, counts: NDArray[np.integer], first_s
         (labelled_at, features),
         (labelled_at, model.beats.scores(features)),
     )
+    events = rows[:, 1:]
+    if model.episodes:
+        events, more = monitor(model.episodes, rows, beats, detections.quality, binding, len(counts))
+        watched += more
     stages = {}
-    for name, (frame, values) in zip(STAGES, watched, strict=True):
+    for name, (frame, values) in zip(stages_of(model), watched, strict=True):
         consumed = np.minimum(binding.samples_for((frame + 1) * FRAME), len(counts) + drain_length(binding))
         stages[name] = np.column_stack([first_sample + consumed, values])
 
-    events = _events(beats, labels, labelled_at, detections, binding, len(counts))
-    events["sample"] += first_sample
-    return Trace(events, stages)
+    packed = np.array(np.rec.fromarrays(events.T, dtype=EVENT), EVENT)
+    packed["sample"] += first_sample
+    return Trace(packed, stages)
 
 
-def _events(
-    beats: BeatTable, labels: Ints, labelled_at: Ints, detections: Detections, binding: Binding, length: int
-) -> NDArray[np.void]:
-    """In the order of their reporting: within a frame, episodes, then the label of the waiting beat, then a QRS."""
+def place_beats(beats: BeatTable, binding: Binding) -> tuple[Ints, Ints]:
+    """The sample of each beat, and its interval in ms."""
     peaks = peak_times(beats)
     earliest = binding.samples_for((beats.frame + 1) * FRAME) - qrs_delay(binding)
     samples = np.maximum(binding.sample_at(peaks), earliest)
     subticks = np.minimum(np.diff(peaks, prepend=0), LONGEST_RR)
-    rr_ms = np.where(beats["interval"] > 0, (subticks * binding.milliseconds + 2**13) >> 14, 0)
+    return samples, np.where(beats["interval"] > 0, (subticks * binding.milliseconds + 2**13) >> 14, 0)
 
+
+def _event_rows(
+    beats: BeatTable, labels: Ints, labelled_at: Ints, detections: Detections, binding: Binding, length: int
+) -> Ints:
+    """The frame and fields of each event, as reported: within a frame, episodes, the waiting beat's label, a QRS."""
+    samples, rr_ms = place_beats(beats, binding)
     quality = detections.quality
     episodes = [
         (frame, 0, binding.sample_at(time), Kind.EPISODE_START if opens else Kind.EPISODE_END, UNREADABLE, 0)
@@ -105,4 +124,4 @@ def _events(
     )
     rows = rows[np.lexsort((rows[:, 1], rows[:, 0]))]
     rows[:, 2] = np.minimum(rows[:, 2], max(length - 1, 0))
-    return np.array(np.rec.fromarrays(rows[:, 2:].T, dtype=EVENT), EVENT)
+    return np.delete(rows, 1, axis=1)
