@@ -16,6 +16,7 @@ from beatforge_trainer.scoring.labels import LabelScores
 from . import defaults
 from .events import Events
 from .records import Data, credits_of, find_records
+from .rhythm_scores import RhythmScores
 from .shipped import StrPath
 
 if TYPE_CHECKING:
@@ -41,6 +42,9 @@ class RecordResult:
     seconds: float
     unreadable_s: float
     in_training: bool
+    rhythm: RhythmScores
+    has_beats: bool
+    """False where the reference marks only rhythms, so that `score` means nothing."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,14 @@ class Evaluation:
     def scores(self) -> Scores:
         """The headline: the records that the model was not trained on, less the paced ones."""
         return self._scores("headline")
+
+    def rhythm_scores(self, group: Group = "headline") -> RhythmScores:
+        """Episodes and runs, also of records that have no beat labels."""
+        return RhythmScores.pooled(result.rhythm for result in self._group(group).values())
+
+    @property
+    def has_headline(self) -> bool:
+        return bool(self._group("headline"))
 
     @property
     def merged_scores(self) -> LabelScores | None:
@@ -118,7 +130,7 @@ class Evaluation:
         return {name: result for name, result in self.records.items() if name in names}
 
     def _scores(self, group: Group) -> Scores:
-        return Scores({name: result.score for name, result in self._group(group).items()})
+        return Scores({name: result.score for name, result in self._group(group).items() if result.has_beats})
 
     def _unreadable_percent(self, group: Group) -> float | None:
         results = self._group(group).values()
@@ -128,10 +140,13 @@ class Evaluation:
     def _group_json(self, group: Group) -> dict[str, Any]:
         document = self._scores(group).to_json()
         for name, result in self._group(group).items():
-            document["records"][name].update(
-                channel=result.channel, seconds=result.seconds, unreadable_s=result.unreadable_s
+            document["records"].setdefault(name, {}).update(
+                result.rhythm.to_json(),
+                channel=result.channel,
+                seconds=result.seconds,
+                unreadable_s=result.unreadable_s,
             )
-        return document | {"unreadable_percent": self._unreadable_percent(group)}
+        return document | self.rhythm_scores(group).to_json() | {"unreadable_percent": self._unreadable_percent(group)}
 
 
 def evaluate(
@@ -176,12 +191,16 @@ def _evaluate_record(model: "Model", channel: Channel, labelling: str, record: S
     recording = record.recording(channel)
     events = model.analyse(recording)
     digest = digest_of(recording.counts) if channel is None else record.digest()
+    reference = record.annotations()
+    beats = score_beats(reference, Beats.from_events(events.array), recording.fs, labelling)
     return RecordResult(
         record,
-        score_beats(record.annotations(), Beats.from_events(events.array), recording.fs, labelling),
+        beats,
         recording.channel,
         recording.fs,
         recording.seconds,
         events.unreadable_s,
         digest in model.definition.provenance.records.values(),
+        RhythmScores.of(reference, events, labelling, beats.start_s, model.definition.episodes is not None),
+        not reference.is_rhythm_only,
     )

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from beatforge_trainer.learn.trial import HeldOut
 
     from ...evaluation import Evaluation
+    from ...rhythm_scores import RhythmScores
 
 _NAMES = dict(zip(MEASURES, ("QRS", "V", "S"), strict=True))
 
@@ -29,8 +30,12 @@ def show_evaluation(evaluation: "Evaluation", brief: bool = False) -> None:
         say(f"Called UNREADABLE: {percent(evaluation.unreadable_percent)}% of the time")
         if merged := evaluation.merged_scores:
             _show_merged(merged)
+    elif evaluation.has_headline:
+        say("The records that it was not trained on have no beat labels, so only episodes can be scored.")
     else:
         say("It was trained on all of these records, so there is no headline figure: give other data.", "yellow")
+    if not brief or evaluation.model.definition.episodes:
+        _show_rhythm("Episodes and runs", evaluation.rhythm_scores())
     for title, scores in evaluation.standard_sets.items():
         if title != evaluation.headline_set:
             say(f"\n{title} by itself", "bold")
@@ -40,6 +45,8 @@ def show_evaluation(evaluation: "Evaluation", brief: bool = False) -> None:
             say(f"\n{counted(len(scores.records), kind)}, left out of the headline")
             if not brief:
                 _show_records(scores)
+    if evaluation.model.definition.episodes and not brief:
+        _show_rhythm("Episodes and runs of the training records, which flatter", evaluation.rhythm_scores("training"))
     if evaluation.has_synthetic:
         say("Synthetic ECG shows that the tools work, not how accurate the model is: try --data mitdb:ds2.", "yellow")
     for credit in evaluation.credits:
@@ -83,6 +90,17 @@ def show_seen_by_gate(*held_out: "HeldOut") -> None:
             "The beat classifier has seen none.",
             "yellow",
         )
+
+
+def _show_rhythm(title: str, scores: "RhythmScores") -> None:
+    rows = [
+        (name, f"{each.reference:,}", f"{each.reported:,}", *map(percent, (each.se, each.ppv, *by_duration)))
+        for name, each, by_duration in scores.rows()
+    ]
+    if rows:
+        say(f"\n{title}", "bold")
+        by_time = ("Duration Se", "+P", "Specificity") if scores.episodes else ()
+        table(("", "Reference", "Reported", "Se", "+P", *by_time), rows)
 
 
 def _show_merged(scores: LabelScores) -> None:

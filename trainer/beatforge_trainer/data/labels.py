@@ -77,6 +77,11 @@ class Annotations:
         kept = (classes >= 0) & ~inside(self.samples, self.vf_spans())
         return Beats(self.samples[kept], classes[kept])
 
+    @property
+    def is_rhythm_only(self) -> bool:
+        """Whether it marks rhythms and no beats, as vfdb does."""
+        return bool((self.symbols == "+").any() and not np.isin(self.symbols, BEAT_SYMBOLS).any())
+
     def vf_spans(self) -> Ints:
         """A row of first and last sample for each stretch from `[` to `]`, or to the end where that is missing."""
         return self._spans(opens=self.symbols == "[", closes=self.symbols == "]")

@@ -1,7 +1,7 @@
 """True, missed and false detections, and the ratios made of them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from statistics import fmean
 from typing import Self
 
@@ -40,6 +40,30 @@ class Counts:
 
     def to_json(self) -> dict[str, float | None]:
         return asdict(self) | asdict(self.rates)
+
+
+@dataclass(frozen=True)
+class Detections:
+    """Of episodes or runs. One may match several on the other side, so each side has its own count of true ones."""
+
+    found: int = 0
+    reference: int = 0
+    true: int = 0
+    reported: int = 0
+
+    def __add__(self, other: "Detections") -> "Detections":
+        return Detections(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+    @property
+    def se(self) -> float | None:
+        return _percent(self.found, self.reference - self.found)
+
+    @property
+    def ppv(self) -> float | None:
+        return _percent(self.true, self.reported - self.true)
+
+    def to_json(self) -> dict[str, float | None]:
+        return asdict(self) | {"se": self.se, "ppv": self.ppv}
 
 
 def _percent(right: int, wrong: int) -> float | None:
