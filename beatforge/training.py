@@ -3,6 +3,7 @@
 from typing import cast
 
 from beatforge_trainer.learn import training, validation
+from beatforge_trainer.learn.episodes.training import train_episodes
 from beatforge_trainer.learn.recipe import Recipe, read_recipe
 from beatforge_trainer.learn.trial import HeldOut
 from beatforge_trainer.parallel import Progress, no_progress
@@ -25,7 +26,10 @@ def train(recipe: StrPath, *, progress: Progress = no_progress) -> Model:
     """Fits and quantises a shipped recipe or a TOML file. The model's `held_out` holds what quantising cost."""
     if is_hrv_recipe(recipe):  # an `HrvModel`, as with `load`
         return cast(Model, Course(recipe, progress).train())
-    result = training.train(load_recipe(recipe), progress)
+    loaded = load_recipe(recipe)
+    if loaded.episodes:
+        return Model(train_episodes(loaded, progress))
+    result = training.train(loaded, progress)
     return Model(result.model, dict(result.held_out))
 
 

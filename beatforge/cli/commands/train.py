@@ -53,5 +53,6 @@ def command(
         show_scores(scores)
         show_seen_by_gate(scores)
     if model:
-        show_held_out(model.held_out)
+        if model.held_out:
+            show_held_out(model.held_out)
         say(f"\nWrote {output}: model {model.name}, {model.digest[:12]}")

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator, model_validator
 
 from ..data import DATABASES, OwnData, Source, resolve
+from ..reference.episodes.settings import Evidence, Hold, Limits
 from ..reference.errors import InputError, explain
 from ..reference.events import OTHER
 from ..reference.features import Group, PWave, Qrs, Rhythm
@@ -74,6 +75,27 @@ class Beats(_Table):
         return self
 
 
+class Rhythmic(_Table):
+    """One of the two trained kinds of episode."""
+
+    data: Annotated[tuple[str, ...], Field(min_length=1)]
+    """Recordings in which it is marked."""
+    classifier: Family = Mlp(hidden=(16, 8), epochs=12, alpha=0.3)
+    offset: float = 0
+    """A logit added to every score. Above zero, less is missed and more is false."""
+    to_open: Evidence
+    to_close: Evidence
+    hold: Hold = 0
+
+
+class EpisodeRecipe(_Table):
+    model: Annotated[str, Field(min_length=1)]
+    """A shipped model or a model file, whose gate and beat classifier are taken as they are."""
+    af: Rhythmic
+    vf: Rhythmic
+    limits: Limits = Limits()
+
+
 class Recipe(_Table):
     name: Name
     data: tuple[str, ...] = ()
@@ -84,6 +106,7 @@ class Recipe(_Table):
     augment: Augment = Augment()
     gate: Gate = Gate()
     beats: Beats = Beats()
+    episodes: EpisodeRecipe | None = None
     _folder: Path = PrivateAttr(Path())
     _lender: Model | None = PrivateAttr(None)
 
@@ -91,25 +114,29 @@ class Recipe(_Table):
     def _check(self) -> Self:
         if not self.data and not self.own_data:
             raise ValueError('it names no data: add, say, data = ["mitdb:ds1"]')
+        if self.episodes and self.model_fields_set & {"gate", "beats"}:
+            raise ValueError("[episodes] takes the gate and the beats from its `model`: remove [gate] and [beats]")
         return self
 
     @property
     def lender(self) -> Model | None:
-        """The model that `gate.model` names."""
+        """The model that `gate.model` or `episodes.model` names."""
         return self._lender
 
     def to_json(self) -> dict[str, Any]:
         """For a model's provenance. It leaves out `own_data`, whose patient map may hold names."""
+        if self.episodes:
+            return self.model_dump(mode="json", exclude={"own_data", "gate", "beats"})
         unused = set(Gate.model_fields) - {"model"} if self.gate.model else {"model"}
-        return self.model_dump(mode="json", exclude={"own_data": True, "gate": unused})
+        return self.model_dump(mode="json", exclude={"own_data": True, "episodes": True, "gate": unused})
 
     def sources(self) -> list[Source]:
-        return self._resolve(self.data) + [source for own in self.own_data for source in own.sources(self._folder)]
+        return self.resolve(self.data) + [source for own in self.own_data for source in own.sources(self._folder)]
 
     def noise_sources(self) -> list[Source]:
-        return self._resolve(self.augment.noise)
+        return self.resolve(self.augment.noise)
 
-    def _resolve(self, specs: tuple[str, ...]) -> list[Source]:
+    def resolve(self, specs: tuple[str, ...]) -> list[Source]:
         """A relative path starts at the recipe's folder."""
         names = ("synthetic", *DATABASES)
         return resolve([spec if spec.partition(":")[0] in names else self._folder / spec for spec in specs])
@@ -126,6 +153,6 @@ def read_recipe(path: Path, shipped_models: Mapping[str, Path] | None = None) ->
     except ValidationError as error:
         raise InputError(f"the recipe {path} is wrong: {explain(error)}") from error
     recipe._folder = path.parent
-    if lender := recipe.gate.model:
+    if lender := (recipe.episodes or recipe.gate).model:
         recipe._lender = read_model((shipped_models or {}).get(lender, path.parent / lender))
     return recipe

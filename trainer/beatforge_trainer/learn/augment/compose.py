@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...reference.arithmetic import Ints
-from .rhythms import BLOCKED, invent_rhythm
+from .rhythms import BLOCKED, Cue, invent_rhythm
 from .strip import ATRIAL, NORMAL, UNKNOWN, VENTRICULAR, Floats, Random, Strip, log_uniform, sign
 
 BEFORE_S, AFTER_S = 0.4, 0.7
@@ -15,12 +15,14 @@ QRS_S = 0.075
 """Half of a QRS, with some to spare."""
 
 
-def recompose(strip: Strip, seconds: float, strangers: Sequence[Strip], random: Random) -> Strip:
+def recompose(
+    strip: Strip, seconds: float, strangers: Sequence[Strip], random: Random, cues: Sequence[Cue] = ()
+) -> Strip:
     """A new strip of the same patient, whose ventricular beats may be borrowed from one of `strangers`."""
     normals = _whole_beats(strip, NORMAL)
     if len(normals) < 10:
         return strip.cut(0, seconds)
-    cues = invent_rhythm(seconds, random)
+    cues = cues or invent_rhythm(seconds, random)
     times, sources, fibrillating = (np.array(column) for column in zip(*cues, strict=True))
     cycles = np.diff(times, prepend=-1, append=np.inf)
     cycles = np.minimum(cycles[:-1] + 0.15, cycles[1:])
