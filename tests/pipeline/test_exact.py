@@ -255,7 +255,7 @@ def test_events_come_within_the_delays_that_the_header_states(binding):
 
 
 def test_a_beat_is_labelled_before_the_next_is_reported():
-    kinds = [kind for kind in trace(library_for(MITDB), ordeal(MITDB)).events["kind"] if kind <= Kind.BEAT]
+    kinds = [kind for kind in trace(library_for(MITDB), ordeal(MITDB, 6)).events["kind"] if kind <= Kind.BEAT]
     assert len(kinds) > 40
     assert kinds == [Kind.QRS, Kind.BEAT] * (len(kinds) // 2)
 

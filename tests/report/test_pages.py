@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 import beatforge
-from beatforge import events as events_module
 from beatforge.report import render_model_page, write_evaluation_page, write_holter_page
 from beatforge.report.baselines import accuracy_tables, cost_table
 from beatforge_trainer.data import open_recording, synthesize
@@ -49,16 +48,16 @@ def test_the_holter_page_shows_the_counts_the_trend_and_the_strips(model, record
     assert "UNREADABLE" in page.locator("figure:has-text('Longest UNREADABLE') text").all_text_contents()
 
 
-def test_a_new_kind_of_episode_gets_a_row_and_a_strip(model, recording, view, tmp_path, monkeypatch):
-    monkeypatch.setattr(events_module, "_LABEL_NAMES", np.array([*LABELS, "<NEW>"]))
+def test_an_episode_gets_a_row_and_a_strip(model, recording, view, tmp_path):
+    label = LABELS.index("BIGEMINY")
     events = model.analyse(recording)
-    marks = [(45 * 250, Kind.EPISODE_START, len(LABELS), 0), (90 * 250, Kind.EPISODE_END, len(LABELS), 0)]
+    marks = [(45 * 250, Kind.EPISODE_START, label, 0), (90 * 250, Kind.EPISODE_END, label, 0)]
     events = replace(events, array=np.append(events.array, np.array(marks, EVENT)))
     write_holter_page(tmp_path / "page.html", model, recording, events)
     page = view(tmp_path / "page.html")
-    axis, bar = (each.bounding_box() for each in page.locator("#timeline g:has-text('<NEW>') path").all())
+    axis, bar = (each.bounding_box() for each in page.locator("#timeline g:has-text('BIGEMINY') path").all())
     assert ((bar["x"] - axis["x"]) / axis["width"], bar["width"] / axis["width"]) == pytest.approx((0.25, 0.25), 0.02)
-    assert "Longest <NEW> episode, 45.0 s" in page.inner_text("body")
+    assert "Longest BIGEMINY episode, 45.0 s" in page.inner_text("body")
 
 
 def test_the_build_page_holds_every_part(build, view):

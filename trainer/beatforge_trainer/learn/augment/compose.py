@@ -111,7 +111,7 @@ def _conduction_changes(sources: Ints, random: Random) -> NDArray[np.bool_]:
     """Which beats take another path through the ventricles: long runs of atrial beats, or any for a spell."""
     if random.random() < 0.3:
         return np.asarray(np.convolve(sources == ATRIAL, np.ones(7))[: len(sources)] == 7)
-    return np.cumsum(random.random(len(sources)) < log_uniform(random, 0.01, 0.15)) % 2 == 1
+    return np.asarray(np.cumsum(random.random(len(sources)) < log_uniform(random, 0.01, 0.15)) % 2 == 1)
 
 
 def _conducted_otherwise(

@@ -49,7 +49,8 @@ def sample_around(beats: BeatTable, ticks: Ints) -> Ints:
 def scale_as_qrs(beats: BeatTable, waves: Ints, shift: int) -> Ints:
     """Scales each row as its beat's shape was, so that the gain of the lead drops out."""
     shapes, at = beats.evidence.shapes, beats.candidate
-    return np.clip(waves * shapes.scale[at, None] >> (shift + shapes.drop[at, None]), -WAVE_LIMIT - 1, WAVE_LIMIT)
+    scaled: Ints = waves * shapes.scale[at, None] >> (shift + shapes.drop[at, None])
+    return scaled.clip(-WAVE_LIMIT - 1, WAVE_LIMIT)
 
 
 def compare_with_mean(waves: Ints, akin: list[bool]) -> list[Ints]:
