@@ -53,16 +53,25 @@ def print_line(line: str) -> bool:
 
 def _until_interrupted(chunks: Iterator[Counts]) -> Iterator[Counts]:
     """Ctrl-C ends the wait for a chunk at once. While one is being analysed it is held back, so no event is lost."""
-    interrupts: list[int] = []
-    with contextlib.suppress(KeyboardInterrupt), _unplugging():
-        for chunk in chunks:
-            handler = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
-            try:
+    waiting, interrupted = True, False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True  # also kept, in case the parser or a finaliser swallows the exception
+        if waiting:
+            raise KeyboardInterrupt
+
+    handler = signal.signal(signal.SIGINT, interrupt)
+    try:
+        with contextlib.suppress(KeyboardInterrupt), _unplugging():
+            for chunk in chunks:
+                waiting = False
                 yield chunk
-            finally:
-                signal.signal(signal.SIGINT, handler)
-            if interrupts:
-                return
+                waiting = True
+                if interrupted:
+                    return
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 @contextlib.contextmanager

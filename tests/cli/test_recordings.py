@@ -108,6 +108,7 @@ def test_a_live_stream_prints_events_as_they_come_and_ends_on_ctrl_c(cli, log):
         process.stdin.flush()
         printed = [process.stdout.readline() for _ in range(20)]  # while the stream is still open
         process.send_signal(signal.SIGINT)
+        process.wait(timeout=120)
         rest, complaints = process.stdout.read(), process.stderr.read()
     assert process.returncode == 0, complaints
     assert printed == expected[:20]

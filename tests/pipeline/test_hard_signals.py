@@ -13,8 +13,7 @@ pytestmark = pytest.mark.parametrize("seed", range(3))
 
 KNOWN_MISSES = {
     "test_unusual_hearts[{'t_mv': 1.5, 'heart_rate': 130}-1]": "three errors in 90 s, by tall and fast T waves",
-    "test_paced_beats_count_once[0]": "with no template yet, the first atrial spike is taken for a beat",
-    "test_no_signal_is_unreadable[30-muscle noise-2]": "false beats at the start of the noise put the episode off",
+    "test_no_signal_is_unreadable[30-muscle noise-0]": "a false beat in the first second puts the episode off",
 }
 
 

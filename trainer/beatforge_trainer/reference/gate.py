@@ -29,8 +29,8 @@ FAR_BELOW = 2 * OCTAVE
 SURE = 8 * SCORE_ONE
 """A higher score says no more."""
 CONVINCING = 3 * SCORE_ONE // 2
-"""The score that it takes where a false beat does most harm: to end an unreadable episode, or for a candidate as faint
-as a P wave, which would hide a standstill of the ventricles."""
+"""The score that it takes where a false beat does most harm: in a signal that has not settled, or for a candidate as
+faint as a P wave, which would hide a standstill of the ventricles."""
 SETTLED = 8
 """Beats after which running means stop moving faster."""
 
@@ -182,7 +182,7 @@ def detect(evidence: Evidence, judge: Judge) -> Detections:
         score = judge(index, features[index])
         judged.append(index)
         scores.append(score)
-        if score <= (CONVINCING if quality.unreadable or past.is_faint(level) else 0):
+        if score <= (CONVINCING if quality.is_unsettled(centre) or past.is_faint(level) else 0):
             continue
 
         interval = 0 if quality.broken else since

@@ -17,6 +17,7 @@ ABOVE_USUAL = 3 * OCTAVE // 2
 """Busy also means this far above the calmest frames between the last beats."""
 MARGIN = 7 * SUBTICKS
 """An episode keeps this far from the centre of a beat, which is further than its peak can be."""
+SETTLING = SECOND // 5
 OLDEST = 30 * SECOND
 """A boundary is dated back no further."""
 NO_CALM = 17 * OCTAVE
@@ -78,8 +79,15 @@ class Quality:
 
     def allows(self, frame: int, centre: int) -> bool:
         """A beat cannot lie in a gap, or before the last boundary, which has been reported."""
-        since = self.boundaries[-1].time if self.boundaries else 0
-        return centre >= since + MARGIN and not self._frames[frame][2]
+        return centre >= self._last_boundary + MARGIN and not self._frames[frame][2]
+
+    def is_unsettled(self, centre: int) -> bool:
+        """In an episode, or just after one or after power-on, when the front end may still be ringing."""
+        return self.unreadable or centre < self._last_boundary + SETTLING
+
+    @property
+    def _last_boundary(self) -> int:
+        return self.boundaries[-1].time if self.boundaries else 0
 
     def note_beat(self, frame: int, centre: int) -> None:
         """A beat shows that the signal can be read."""
