@@ -65,7 +65,8 @@ def heart(random, binding, length):
         noise_mv=random.choice([0.01, 0.1]),
     )
     offset = random.uniform(-0.9, 0.9) * binding.sample_limit
-    counts = np.round(recording.counts[:length] / recording.gain * binding.gain + offset)
+    gain = max(binding.gain, 5)  # or the coarsest ADC would round most beats away
+    counts = np.round(recording.counts[:length] / recording.gain * gain + offset)
     return counts.clip(-binding.sample_limit, binding.sample_limit)
 
 
