@@ -20,7 +20,7 @@ from .profiling import BENCHMARK_RECORDS, Footprint
 from .records import Data, find_records
 from .report import render_model_page
 from .shipped import StrPath, find_recipe, is_hrv_recipe
-from .verification import Verdict
+from .verification import EcgVerdict
 
 MODEL_FILE = "model.json"
 REPORT_FILE = "report.json"
@@ -31,7 +31,7 @@ PAGE_FILE = "report.html"
 class Build:
     model: Model
     export: Export
-    verdict: Verdict
+    verdict: EcgVerdict
     evaluation: Evaluation | None
     """None if no record has reference beats."""
     footprint: Footprint

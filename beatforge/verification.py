@@ -1,9 +1,9 @@
 """Compares the C with the reference on whole records."""
 
 import functools
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,13 +27,14 @@ from beatforge_trainer.reference.pipeline import analyse
 from . import defaults
 from .records import Data, counts_for, find_records
 from .shipped import StrPath
+from .verdicts import RecordOutcome, Verdict
 
 if TYPE_CHECKING:
     from .model import Model
 
 
 @dataclass(frozen=True)
-class RecordVerdict:
+class RecordVerdict(RecordOutcome):
     channel: str
     fs: float
     gain: float
@@ -42,43 +43,9 @@ class RecordVerdict:
     values: dict[str, int]
     """How many the reference gave for each stage."""
     difference: Difference | None
-    failure: str | None
-    """The first difference in words, or how the C crashed."""
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """It is true when every record is bit-exact."""
-
-    model: "Model"
-    target: str
-    compiler: str
-    sanitised: bool
-    records: dict[str, RecordVerdict]
-    resent: int | None = None
-    """In a replay, the requests that had to be sent again."""
-
-    @property
-    def failures(self) -> dict[str, str]:
-        return {name: record.failure for name, record in self.records.items() if record.failure}
-
-    @property
-    def exact(self) -> bool:
-        return not self.failures
-
-    def __bool__(self) -> bool:
-        return self.exact
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "exact": self.exact,
-            "model": self.model.identity(),
-            "target": self.target,
-            "compiler": self.compiler,
-            "sanitised": self.sanitised,
-            **({} if self.resent is None else {"resent": self.resent}),
-            "records": {name: {"exact": not record.failure, **asdict(record)} for name, record in self.records.items()},
-        }
+EcgVerdict = Verdict["Model", RecordVerdict]
 
 
 def verify(
@@ -93,7 +60,7 @@ def verify(
     port: str | None = None,
     baud: int | None = None,
     progress: Progress = no_progress,
-) -> Verdict:
+) -> EcgVerdict:
     """Compares every value of every stage, on the host or an emulated `target`, at each record's own rate and gain.
 
     `source` is the folder of an export, whose files are compiled as they are; the records are converted to its rate
@@ -142,13 +109,20 @@ def _verify_record(
         difference, failure = None, str(crash)
     values = {stage: rows.size - len(rows) for stage, rows in expected.stages.items()}
     return RecordVerdict(
-        recording.channel, binding.fs, binding.gain, len(counts), len(expected.events), values, difference, failure
+        recording.channel,
+        binding.fs,
+        binding.gain,
+        len(counts),
+        len(expected.events),
+        values,
+        difference,
+        failure=failure,
     )
 
 
 def _verify_board(
     model: "Model", records: list[Source], channel: Channel, port: str, baud: int, progress: Progress
-) -> Verdict:
+) -> EcgVerdict:
     with connect(port, baud) as board:
         verdicts = {record.name: _replay_record(model, board, channel, record, progress) for record in records}
         return Verdict(model, port, board.compiler, False, verdicts, board.link.resent)
@@ -174,7 +148,7 @@ def _replay_record(model: "Model", board: Board, channel: Channel, record: Sourc
         except CrashError as crash:
             failure = str(crash)
     return RecordVerdict(
-        recording.channel, binding.fs, binding.gain, len(counts), len(expected.events), {}, difference, failure
+        recording.channel, binding.fs, binding.gain, len(counts), len(expected.events), {}, difference, failure=failure
     )
 
 

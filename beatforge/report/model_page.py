@@ -13,7 +13,7 @@ from ..evaluation import Evaluation
 from ..profiling import Footprint, opening
 from ..records import ArraySource
 from ..shipped import StrPath
-from ..verification import Verdict
+from ..verification import EcgVerdict
 from .baselines import accuracy_tables, cost_table
 from .mistakes import worst_records
 from .pages import render
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def render_model_page(
-    verdict: Verdict, evaluation: Evaluation | None, footprint: Footprint, prefix: str = defaults.PREFIX
+    verdict: EcgVerdict, evaluation: Evaluation | None, footprint: Footprint, prefix: str = defaults.PREFIX
 ) -> str:
     model = verdict.model
     return render(
@@ -44,7 +44,7 @@ def render_model_page(
     )
 
 
-def write_evaluation_page(path: StrPath, evaluation: Evaluation, progress: Progress = no_progress) -> Verdict:
+def write_evaluation_page(path: StrPath, evaluation: Evaluation, progress: Progress = no_progress) -> EcgVerdict:
     """To be quick, the page's verdict and costs are taken on only the opening of the first record, and it says so."""
     model, first = evaluation.model, next(iter(evaluation.records.values())).source
     excerpt = opening(first.recording(evaluation.channel), defaults.PROFILE_SECONDS)

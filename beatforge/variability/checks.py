@@ -23,6 +23,7 @@ from .. import defaults
 from ..profiling import BENCHMARK_RECORDS
 from ..records import Data, listed
 from ..shipped import StrPath
+from ..verdicts import RecordOutcome, Verdict
 from .inputs import find_beat_records
 
 if TYPE_CHECKING:
@@ -32,39 +33,13 @@ PROFILE_WINDOWS = 2
 
 
 @dataclass(frozen=True)
-class RecordVerdict:
+class RecordVerdict(RecordOutcome):
     fs: float
     beats: int
     windows: int
-    failure: str | None
-    """The first difference in words, or how the C crashed."""
 
 
-@dataclass(frozen=True)
-class HrvVerdict:
-    """It is true when every record is bit-exact."""
-
-    model: "HrvModel"
-    target: str
-    compiler: str
-    sanitised: bool
-    records: dict[str, RecordVerdict]
-
-    @property
-    def failures(self) -> dict[str, str]:
-        return {name: record.failure for name, record in self.records.items() if record.failure}
-
-    @property
-    def exact(self) -> bool:
-        return not self.failures
-
-    def __bool__(self) -> bool:
-        return self.exact
-
-    def to_json(self) -> dict[str, Any]:
-        records = {name: {"exact": not record.failure, **asdict(record)} for name, record in self.records.items()}
-        facts = {"target": self.target, "compiler": self.compiler, "sanitised": self.sanitised}
-        return {"exact": self.exact, "model": self.model.identity(), **facts, "records": records}
+HrvVerdict = Verdict["HrvModel", RecordVerdict]
 
 
 @dataclass(frozen=True)
@@ -105,7 +80,7 @@ def verify(
     check = functools.partial(_verify_record, model, library, target, sanitise)
     verdicts = map_on_cores(check, records, f"Verifying on {machine.name}", progress, "processes")
     by_name = {record.name: verdict for record, verdict in zip(records, verdicts, strict=True)}
-    return HrvVerdict(model, machine.name, machine.compiler.name, sanitise, by_name)
+    return Verdict(model, machine.name, machine.compiler.name, sanitise, by_name)
 
 
 def profile(
@@ -180,4 +155,4 @@ def _verify_record(
         failure = next((f"{difference} ({build} build)" for build, difference in differences if difference), None)
     except CrashError as crash:
         failure = str(crash)
-    return RecordVerdict(beats.fs, len(beats), len(expected.windows), failure)
+    return RecordVerdict(beats.fs, len(beats), len(expected.windows), failure=failure)

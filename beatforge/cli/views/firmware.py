@@ -9,7 +9,7 @@ from .library import show_verdict
 if TYPE_CHECKING:
     from ...firmware_project import Firmware
     from ...firmware_trial import Trial
-    from ...verification import Verdict
+    from ...verification import EcgVerdict
 
 _LINES_SHOWN = 8
 
@@ -27,7 +27,7 @@ def show_firmware(project: "Firmware") -> None:
         say("In that folder, `pio run` builds it, and `pio run -t upload -t monitor` starts it on a real board.")
 
 
-def show_replay(verdict: "Verdict") -> None:
+def show_replay(verdict: "EcgVerdict") -> None:
     if not verdict.exact:
         show_verdict(verdict)
         return

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from ...exporting import Export
     from ...profiling import Footprint
-    from ...verification import Verdict
+    from ...verification import EcgVerdict
 
 
 def show_export(export: "Export") -> None:
@@ -20,7 +20,7 @@ def show_export(export: "Export") -> None:
     say(f"{export.folder} is a library for PlatformIO, Arduino, CMake and Zephyr; see its examples/.")
 
 
-def show_verdict(verdict: "Verdict") -> None:
+def show_verdict(verdict: "EcgVerdict") -> None:
     records = verdict.records.values()
     place = f"{verdict.target} ({verdict.compiler})"
     if not verdict.exact:
